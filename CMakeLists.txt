@@ -20,14 +20,15 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+include(GNUInstallDirs)
 include(tools/cmake/dependencies.cmake)
-
 include(tools/cmake/targets.cmake)
 
 add_subdirectory(core)
 add_subdirectory(components)
 add_subdirectory(pipelines)
 if(ROWTURN_RUNNER)
+  add_subdirectory(tools/runner_library)
   add_subdirectory(tools/runner)
 endif()
 if(ROWTURN_PYTHON OR ROWTURN_TESTS)

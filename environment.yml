@@ -21,6 +21,8 @@ dependencies:
   - libutf8proc >=2.9,<3
   - libiconv >=1.17,<2
   - isa-l >=2.31,<3
+  - zstd >=1.5,<2
+  - bzip2 >=1.0.8,<2
   - libparquet >=25,<26
   - simdjson >=3.10,<5
   - expat >=2.6,<3

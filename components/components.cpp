@@ -3,34 +3,9 @@
 namespace rowturn {
 
 Registry standard_components() {
-  Registry registry;
-  for (const auto add : {add_aggregate,
-                         add_arrow_sink,
-                         add_arrow_source,
-                         add_csv_sink,
-                         add_csv_source,
-                         add_denormalize,
-                         add_derive,
-                         add_excel_source,
-                         add_fill_down,
-                         add_filter,
-                         add_fixed_width_source,
-                         add_host_sink,
-                         add_host_source,
-                         add_inline_source,
-                         add_jsonl_sink,
-                         add_jsonl_source,
-                         add_lookup,
-                         add_odbc_sink,
-                         add_odbc_source,
-                         add_parquet_sink,
-                         add_parquet_source,
-                         add_pivot,
-                         add_select,
-                         add_sort,
-                         add_split,
-                         add_union,
-                         add_unpivot}) {
+  Registry registry = light_components();
+  for (const auto add : {add_arrow_sink, add_arrow_source, add_excel_source, add_host_sink, add_host_source,
+                         add_odbc_sink, add_odbc_source, add_parquet_sink, add_parquet_source}) {
     add(registry);
   }
   return registry;

@@ -6,6 +6,8 @@ namespace rowturn {
 
 /// Every component that comes with rowturn.
 Registry standard_components();
+/// Those that link neither Arrow, ODBC nor libzip, which take a process far longer to load than a small job takes.
+Registry light_components();
 
 // Each is defined beside its component, which is otherwise private to its file.
 void add_aggregate(Registry& registry);

@@ -5,7 +5,7 @@
 #include "components/expression/value.hpp"
 #include "components/grouping/aggregates.hpp"
 #include "components/lookup/lookup_table.hpp"
-#include "components/odbc/sql_words.hpp"
+#include "components/sql/sql_words.hpp"
 #include "components/unpivot/groups.hpp"
 #include "core/data/merged_columns.hpp"
 

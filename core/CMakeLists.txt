@@ -14,5 +14,5 @@ target_compile_definitions(rowturn_core PRIVATE XXH_INLINE_ALL)
 target_include_directories(rowturn_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(rowturn_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_link_libraries(rowturn_core
-  PUBLIC Arrow::arrow_shared nlohmann_json::nlohmann_json spdlog::spdlog fmt::fmt
+  PUBLIC nlohmann_json::nlohmann_json spdlog::spdlog fmt::fmt
   PRIVATE TBB::tbb re2::re2 simdutf::simdutf $<BUILD_INTERFACE:FastFloat::fast_float> ${UTF8PROC_LIBRARY})

@@ -4,6 +4,7 @@ namespace rowturn {
 
 const Registry::Entry& Registry::find(const std::string& type) const {
   if (const auto found = entries_.find(type); found != entries_.end()) return found->second;
+  if (all_) return all_().find(type);
   std::vector<std::string_view> names;
   for (const auto& entry : entries_) names.emplace_back(entry.first);
   refuse("{}{}", type.empty() ? "is required" : "there is no component " + quote(type), suggest(type, names));

@@ -55,12 +55,16 @@ class Registry {
   void add(const std::string& type, Inputs inputs, std::string summary, const Arguments&... arguments) {
     entries_[type] = {inputs, std::move(summary), [=] { return std::make_unique<T>(arguments...); }};
   }
-  const std::map<std::string, Entry>& entries() const { return entries_; }
+  /// `all` gives these components and more, but slowly. It is called only when one of the others is needed.
+  void fall_back_on(std::function<const Registry&()> all) { all_ = std::move(all); }
+
+  const std::map<std::string, Entry>& entries() const { return all_ ? all_().entries() : entries_; }
   /// Refuses an unknown type, and offers the nearest.
   const Entry& find(const std::string& type) const;
 
  private:
   std::map<std::string, Entry> entries_;
+  std::function<const Registry&()> all_;
 };
 
 }  // namespace rowturn

@@ -1,9 +1,13 @@
 #pragma once
 
-#include <arrow/type_fwd.h>
-
 #include <functional>
 #include <memory>
+
+namespace arrow {
+class RecordBatch;
+class RecordBatchReader;
+class Schema;
+}  // namespace arrow
 
 namespace rowturn {
 

@@ -95,6 +95,10 @@ class Source : public Operator {
   virtual Cut cut(Work& work, size_t rows) = 0;
   /// Called on the thread that started the run, while nothing else runs. It may block, or work in parallel.
   virtual void resume() {}
+  /// If set, it is called once beside the chunks between two pauses, on any thread. It may work in parallel, but not
+  /// block. What it throws follows the errors of those chunks.
+  std::function<void()> read_ahead;
+
   /// A source that must read everything to learn its columns leaves `outputs` empty. It is run by itself, and then
   /// yields the source that gives the rows.
   virtual std::unique_ptr<Source> conclude() { return nullptr; }

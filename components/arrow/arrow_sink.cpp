@@ -1,9 +1,10 @@
 #include <arrow/ipc/writer.h>
 
+#include <arrow/type.h>
+#include "components/arrow/arrow_status.hpp"
+#include "components/arrow/interchange.hpp"
+#include "components/arrow/sink_stream.hpp"
 #include "components/components.hpp"
-#include "components/files/sink_file.hpp"
-#include "core/data/arrow_status.hpp"
-#include "core/data/interchange.hpp"
 
 namespace rowturn {
 namespace {
@@ -16,7 +17,7 @@ class ArrowWriter : public Operator {
     // A file has one dictionary for each column, which a stream of batches cannot know beforehand.
     Schema plain = binding.input();
     for (size_t i = 0; i < plain.size(); ++i) {
-      if (plain[i].type.is_text() && plain[i].type.foreign && plain[i].type.foreign->id() == arrow::Type::DICTIONARY) {
+      if (plain[i].type.is_text() && to_arrow(plain[i].type)->id() == arrow::Type::DICTIONARY) {
         plain.set_type(i, {Kind::string});
       }
     }
@@ -28,8 +29,8 @@ class ArrowWriter : public Operator {
     auto options = arrow::ipc::IpcWriteOptions::Defaults();
     options.use_threads = false;
     const bool as_stream = (file_->streams() && !path_.at_once) || path_.text.ends_with(".arrows");
-    writer_ = checked(as_stream ? arrow::ipc::MakeStreamWriter(file_->as_stream(), schema_, options)
-                                : arrow::ipc::MakeFileWriter(file_->as_stream(), schema_, options));
+    writer_ = checked(as_stream ? arrow::ipc::MakeStreamWriter(std::make_shared<SinkStream>(*file_), schema_, options)
+                                : arrow::ipc::MakeFileWriter(std::make_shared<SinkStream>(*file_), schema_, options));
   }
 
   void process(Work& work) const override {

@@ -3,11 +3,12 @@
 #include <arrow/io/file.h>
 #include <arrow/ipc/reader.h>
 
+#include <arrow/type.h>
+#include "components/arrow/arrow_status.hpp"
+#include "components/arrow/interchange.hpp"
 #include "components/components.hpp"
 #include "components/files/byte_stream.hpp"
 #include "components/files/table_source.hpp"
-#include "core/data/arrow_status.hpp"
-#include "core/data/interchange.hpp"
 #include "core/options/types.hpp"
 
 namespace rowturn {
@@ -17,13 +18,21 @@ constexpr std::string_view kFileMagic = "ARROW1";
 constexpr size_t kWindowBytes = size_t{4} << 20U;
 
 /// All but what `import_checked` checks faster: views, and that text is UTF-8.
-arrow::Status validate(const Column& array) {
+arrow::Status validate(const ArrowColumn& array) {
   const auto id = array->type->id();
   if (id == arrow::Type::STRING_VIEW) return arrow::MakeArray(array)->Validate();
-  const Column bytes = array->Copy();
+  const ArrowColumn bytes = array->Copy();
   if (arrow::is_string(id)) bytes->type = id == arrow::Type::STRING ? arrow::binary() : arrow::large_binary();
   return arrow::MakeArray(bytes)->ValidateFull();
 }
+
+class BytesBuffer : public arrow::Buffer {
+ public:
+  explicit BytesBuffer(Bytes bytes) : Buffer(view(bytes)), bytes_(std::move(bytes)) {}
+
+ private:
+  Bytes bytes_;
+};
 
 /// Lets Arrow read a pipe or a compressed file.
 class ArrowInput : public arrow::io::InputStream {
@@ -60,7 +69,7 @@ class ArrowInput : public arrow::io::InputStream {
     }
     ran_dry_ = ran_dry_ || std::cmp_less(bytes.size(), size);
     position_ += static_cast<int64_t>(bytes.size());
-    return std::move(bytes).into_buffer();
+    return std::make_shared<BytesBuffer>(std::move(bytes));
   }
 
   arrow::Result<int64_t> Read(int64_t size, void* into) override {
@@ -81,6 +90,10 @@ class ArrowInput : public arrow::io::InputStream {
   bool ran_dry_ = false;
 };
 
+bool is_regular(const FileSet::Member& member) {
+  return member.path != "-" && std::filesystem::is_regular_file(member.path);
+}
+
 /// One file or stream.
 class IpcInput {
  public:
@@ -95,7 +108,7 @@ class IpcInput {
     }
     // The file format is read from its end.
     std::optional<File> copy;
-    if (member.path == "-" || !std::filesystem::is_regular_file(member.path) || compression_of(member.path)) {
+    if (!is_regular(member) || compression_of(member.path)) {
       input_->copy_to(copy.emplace(File::create_scratch(run.scratch)));
     }
     const auto file = checked(arrow::io::ReadableFile::Open(copy ? copy->reopening_path() : member.path), doing_);
@@ -127,12 +140,15 @@ class ArrowReader : public TableSource {
  public:
   ArrowReader(const FileOptions& options, const Types& types, Context& of_node)
       : TableSource(FileSet(options, of_node.run), of_node) {
+    bool all_regular = true;
     for (size_t file = 0; file < files.size(); ++file) {
+      all_regular = all_regular && is_regular(files[file]);
       auto input = std::make_unique<IpcInput>(files[file], context.run);
       files.add_columns(file, from_arrow(*input->schema()));
       if (file == 0) input_ = std::move(input);
     }
     set_types(types.of(files.columns().schema()));
+    if (all_regular) overlap_windows();
   }
 
  private:
@@ -141,10 +157,10 @@ class ArrowReader : public TableSource {
     for (size_t bytes = 0;
          input_ && bytes < kWindowBytes * context.run.threads && (window.empty() || input_->ready());) {
       if (const auto batch = input_->next()) {
-        const auto rows = static_cast<size_t>(batch->num_rows());
-        window.push_back({{batch->column_data(), rows, Origins(files[file_].origin + next_row_)}, file_});
+        const Usage used = wanted_of(file_, batch->num_columns());
+        window.push_back({wrap(*batch, used, Origins(files[file_].origin + next_row_)), file_});
         next_row_ += batch->num_rows();
-        bytes += (rows * 16 + kColumnOverhead) * (batch->num_columns() + 1);
+        bytes += (batch->num_rows() * 16 + kColumnOverhead) * (batch->num_columns() + 1);
       } else {
         input_ = ++file_ < files.size() ? std::make_unique<IpcInput>(files[file_], context.run) : nullptr;
         next_row_ = 1;
@@ -152,16 +168,15 @@ class ArrowReader : public TableSource {
     }
     std::vector<std::pair<Column*, size_t>> unchecked;
     for (Piece& piece : window) {
-      const Usage used = wanted_of(piece.file, piece.batch.columns.size());
-      for (size_t i = 0; i < used.size(); ++i) {
-        if (used[i]) unchecked.emplace_back(&piece.batch.columns[i], piece.file);
-        if (!used[i]) piece.batch.columns[i] = make_left_out(piece.batch.rows);
+      for (Column& column : piece.batch.columns) {
+        if (!is_left_out(column)) unchecked.emplace_back(&column, piece.file);
       }
     }
     context.run.parallel_for(unchecked.size(), [&](size_t i) {
       const auto [column, file] = unchecked[i];
-      checked(validate(*column), files[file].name + " is damaged");
-      *column = import_checked(*column, files[file].name);
+      const ArrowColumn array = unwrap(*column);
+      checked(validate(array), files[file].name + " is damaged");
+      *column = import_checked(array, files[file].name);
     });
     return window;
   }
@@ -171,25 +186,10 @@ class ArrowReader : public TableSource {
   Origin next_row_ = 1;
 };
 
-class ArrowSource : public Component {
- public:
-  void declare(Options& options) override {
-    files_.declare(options);
-    options.optional("types", types_, "Column to the type that it is converted to.");
-  }
-  std::unique_ptr<Operator> bind(Binding& binding) const override {
-    return std::make_unique<ArrowReader>(files_, types_, binding.context);
-  }
-
- private:
-  FileOptions files_;
-  Types types_;
-};
-
 }  // namespace
 
 void add_arrow_source(Registry& registry) {
-  registry.add<ArrowSource>("arrow_source", Inputs::none, "Reads an Arrow IPC file or stream.");
+  registry.add<TableFiles<ArrowReader>>("arrow_source", Inputs::none, "Reads an Arrow IPC file or stream.");
 }
 
 }  // namespace rowturn

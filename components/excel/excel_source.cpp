@@ -37,6 +37,7 @@ class ExcelReader : public TableSource {
     }
     const std::vector<TypeSpec> specs = options.fields.specs(files.columns().schema());
     set_types({specs.begin(), specs.end()});
+    overlap_windows();
   }
 
   void process(Work& work) const override {

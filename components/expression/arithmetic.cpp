@@ -1,5 +1,3 @@
-#include <arrow/util/basic_decimal.h>
-
 #include <cmath>
 
 #include "components/expression/kernel.hpp"
@@ -58,19 +56,25 @@ Term on_floats(char symbol, const Terms& both) {
 
 /// `dividend` x 10^`shift` / `divisor`, where the product needs more than 128 bits.
 Digits divide_widely(Call& call, Int128 dividend, int shift, Int128 divisor) {
-  using Wide = arrow::BasicDecimal256;
-  const auto widened = [](Int128 value) {
-    return Wide(arrow::BasicDecimal128(static_cast<int64_t>(value >> 64U), static_cast<uint64_t>(value)));
-  };
-  const Wide size = Wide::Abs(widened(dividend));
-  const Wide by = Wide::Abs(widened(divisor));
-  if (!size.FitsInPrecision(Wide::kMaxPrecision - shift)) return call.overflow();
-  Wide quotient;
-  Wide rest;
-  size.IncreaseScaleBy(shift).Divide(by, &quotient, &rest);
-  if (rest + rest >= by) quotient += 1;
-  if (!quotient.FitsInPrecision(kMaxPrecision)) return call.overflow();
-  const auto digits = load<Int128>(quotient.native_endian_bytes());
+  const auto size_of = [](Int128 value) { return static_cast<UInt128>(value < 0 ? -value : value); };
+  const UInt128 by = size_of(divisor);
+  const auto limit = static_cast<UInt128>(power_of_ten(kMaxPrecision));
+  UInt128 quotient = size_of(dividend) / by;
+  UInt128 rest = size_of(dividend) % by;
+  for (int digit = 0; digit < shift; ++digit) {
+    if (quotient >= limit / 10) return call.overflow();
+    quotient *= 10;
+    // Ten times the rest may not fit either, so it is added up, and the divisor taken out along the way.
+    const UInt128 step = std::exchange(rest, 0);
+    for (int times = 0; times < 10; ++times) {
+      if ((rest += step) < by) continue;
+      rest -= by;
+      ++quotient;
+    }
+  }
+  quotient += 2 * rest >= by ? 1 : 0;
+  if (quotient >= limit) return call.overflow();
+  const auto digits = static_cast<Int128>(quotient);
   return Digits{(dividend < 0) == (divisor < 0) ? digits : -digits};
 }
 

@@ -1,5 +1,3 @@
-#include <arrow/type.h>
-
 #include "components/expression/kernel.hpp"
 
 namespace rowturn {
@@ -34,7 +32,7 @@ Term Term::as(const Type& other) const {
 }
 
 Term Term::expect(bool fits, const Type& wanted, std::string_view noun) const {
-  if (fits || type == Type::of(arrow::null())) return as(wanted);
+  if (fits || type.is_null()) return as(wanted);
   require_declared({name, type}, "calculate with");
   refuse("expected {}, not {}; a cast such as {} converts it", noun, type.name(),
          wanted.is_text()     ? "(DT_WSTR,50)"

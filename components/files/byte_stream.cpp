@@ -1,17 +1,9 @@
 #include "components/files/byte_stream.hpp"
 
-#include <arrow/util/compression.h>
-
-#include "components/files/gzip.hpp"
-#include "core/data/arrow_status.hpp"
-#include "core/text/unicode.hpp"
-
 namespace rowturn {
 namespace {
 
 constexpr size_t kPackedBlock = 128 << 10;
-
-uint8_t* as_bytes(char* text) { return reinterpret_cast<uint8_t*>(text); }
 
 class FileStream : public ByteStream {
  public:
@@ -33,85 +25,49 @@ class FileStream : public ByteStream {
 
 class Unpacker : public ByteStream {
  public:
-  Unpacker(const std::shared_ptr<const File>& file, arrow::Compression::type compression)
-      : packed_(file),
-        doing_("cannot unpack " + file->name()),
-        codec_(checked(arrow::util::Codec::Create(compression))),
-        member_(compression == arrow::Compression::GZIP ? make_gunzip() : checked(codec_->MakeDecompressor())) {}
+  Unpacker(const std::shared_ptr<const File>& file, Compression compression)
+      : packed_(file), name_(file->name()), compression_(compression), member_(Decompressor::make(compression)) {}
 
   bool ready(std::chrono::milliseconds patience) override {
-    return used_ < input_.size() || full_ || packed_.ready(patience);
+    return !unread_.empty() || full_ || packed_.ready(patience);
   }
 
   bool read(Bytes& into, size_t most) override {
-    if (used_ == input_.size() && !full_) {
+    if (unread_.empty() && !full_) {
       input_.clear();
-      used_ = 0;
       if (!packed_.read(input_, kPackedBlock)) {
-        if (!member_->IsFinished()) fail("{}: it is cut off", doing_);
+        if (member_) fail("cannot unpack {}: it is cut off", name_);
         return false;
       }
+      unread_ = input_;
     }
-    if (member_->IsFinished()) checked(member_->Reset(), doing_);
-    const size_t before = into.size();
-    into.resize(before + most);
-    const auto done =
-        checked(member_->Decompress(static_cast<int64_t>(input_.size() - used_), as_bytes(input_.data() + used_),
-                                    static_cast<int64_t>(most), as_bytes(into.data() + before)),
-                doing_);
-    used_ += done.bytes_read;
-    into.resize(before + done.bytes_written);
-    full_ = std::cmp_equal(done.bytes_written, most) && !member_->IsFinished();
+    if (!member_) member_ = Decompressor::make(compression_);
+    into.resize(into.size() + most);
+    std::span room(into.end() - most, most);
+    const Decompressor::State state = member_->unpack(unread_, room);
+    if (state == Decompressor::State::damaged)
+      fail("cannot unpack {}: it is damaged, or not what its ending says", name_);
+    if (state == Decompressor::State::ended) member_.reset();
+    into.resize(into.size() - room.size());
+    full_ = room.empty() && member_;
     return true;
   }
 
  private:
   FileStream packed_;
-  std::string doing_;
-  std::unique_ptr<arrow::util::Codec> codec_;
-  std::shared_ptr<arrow::util::Decompressor> member_;
+  std::string name_;
+  Compression compression_;
+  std::unique_ptr<Decompressor> member_;  ///< null between members
   Bytes input_;
-  size_t used_ = 0;
+  std::span<char> unread_;
   bool full_ = false;  ///< the last call filled its output, so the codec may hold more
 };
 
 }  // namespace
 
-std::optional<arrow::Compression::type> compression_of(std::string_view path) {
-  const std::string ending = fold_case(std::filesystem::path(path).extension().string());
-  if (ending == ".gz") return arrow::Compression::GZIP;
-  if (ending == ".zst") return arrow::Compression::ZSTD;
-  if (ending == ".bz2") return arrow::Compression::BZ2;
-  return std::nullopt;
-}
-
 std::unique_ptr<ByteStream> open_stream(std::shared_ptr<const File> file, std::string_view path) {
   if (const auto compression = compression_of(path)) return std::make_unique<Unpacker>(file, *compression);
   return std::make_unique<FileStream>(std::move(file));
-}
-
-Bytes compress(std::string_view bytes, arrow::Compression::type compression) {
-  if (compression == arrow::Compression::GZIP) return gzip(bytes);
-  const auto compressor = checked(checked(arrow::util::Codec::Create(compression))->MakeCompressor());
-  Bytes packed;
-  size_t used = 0;
-  for (bool more = true; more;) {
-    packed.resize(used + bytes.size() / 2 + kPackedBlock);
-    const auto room = static_cast<int64_t>(packed.size() - used);
-    if (bytes.empty()) {
-      const auto ended = checked(compressor->End(room, as_bytes(packed.data() + used)));
-      used += ended.bytes_written;
-      more = ended.should_retry;
-    } else {
-      const auto done = checked(compressor->Compress(static_cast<int64_t>(bytes.size()),
-                                                     reinterpret_cast<const uint8_t*>(bytes.data()), room,
-                                                     as_bytes(packed.data() + used)));
-      bytes.remove_prefix(done.bytes_read);
-      used += done.bytes_written;
-    }
-  }
-  packed.resize(used);
-  return packed;
 }
 
 }  // namespace rowturn

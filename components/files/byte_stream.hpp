@@ -1,10 +1,9 @@
 #pragma once
 
-#include <arrow/util/type_fwd.h>
-
 #include <memory>
 #include <optional>
 
+#include "components/files/codecs.hpp"
 #include "core/context.hpp"
 #include "core/io/file.hpp"
 
@@ -26,13 +25,7 @@ class ByteStream {
   }
 };
 
-/// The compression that a path's ending asks for.
-std::optional<arrow::Compression::type> compression_of(std::string_view path);
-
 /// Reads `file`, and unpacks it if `path` says so. An archive may have several members; one that is cut off fails.
 std::unique_ptr<ByteStream> open_stream(std::shared_ptr<const File> file, std::string_view path);
-
-/// One whole member of an archive, which may be followed by others.
-Bytes compress(std::string_view bytes, arrow::Compression::type compression);
 
 }  // namespace rowturn

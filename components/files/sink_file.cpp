@@ -1,30 +1,11 @@
 #include "components/files/sink_file.hpp"
 
-#include "components/files/byte_stream.hpp"
-
 namespace rowturn {
 namespace {
 
 /// Archives are made of members of a fixed size, so that threads can share the work and the bytes never vary.
 constexpr size_t kMemberSize = size_t{1} << 20U;
 constexpr size_t kSmallWrite = 16 << 10;
-
-/// What the file throws passes through Arrow's writers unchanged.
-class SinkStream : public arrow::io::OutputStream {
- public:
-  explicit SinkStream(SinkFile& file) : file_(file) {}
-
-  arrow::Status Write(const void* data, int64_t size) override {
-    file_.write({static_cast<const char*>(data), static_cast<size_t>(size)});
-    return arrow::Status::OK();
-  }
-  arrow::Result<int64_t> Tell() const override { return static_cast<int64_t>(file_.written()); }
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-
- private:
-  SinkFile& file_;
-};
 
 }  // namespace
 
@@ -63,7 +44,5 @@ void SinkFile::pack(bool last) {
   const size_t packed = std::min(members.size() * kMemberSize, waiting_.size());
   waiting_.resize(std::copy(waiting_.begin() + packed, waiting_.end(), waiting_.begin()) - waiting_.begin());
 }
-
-std::shared_ptr<arrow::io::OutputStream> SinkFile::as_stream() { return std::make_shared<SinkStream>(*this); }
 
 }  // namespace rowturn

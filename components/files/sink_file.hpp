@@ -1,8 +1,6 @@
 #pragma once
 
-#include <arrow/io/interfaces.h>
-#include <arrow/util/type_fwd.h>
-
+#include "components/files/codecs.hpp"
 #include "core/context.hpp"
 #include "core/io/output_file.hpp"
 
@@ -22,15 +20,12 @@ class SinkFile {
   size_t written() const { return written_; }
   bool streams() const { return file_.streams(); }
 
-  /// The same file for Arrow's writers. It must not outlive this.
-  std::shared_ptr<arrow::io::OutputStream> as_stream();
-
  private:
   void pack(bool last);
 
   Run& run_;
   OutputFile& file_;
-  std::optional<arrow::Compression::type> compression_;
+  std::optional<Compression> compression_;
   Bytes waiting_;
   size_t written_ = 0;
 };

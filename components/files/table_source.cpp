@@ -1,8 +1,5 @@
 #include "components/files/table_source.hpp"
 
-#include "core/data/interchange.hpp"
-#include "core/text/unicode.hpp"
-
 namespace rowturn {
 
 void TableSource::set_types(std::vector<std::optional<TypeSpec>> specs) {
@@ -35,8 +32,14 @@ Source::Cut TableSource::cut(Work& work, size_t rows) {
   return Cut::chunk;
 }
 
+void TableSource::overlap_windows() {
+  read_ahead = [this] {
+    if (!ended_) coming_ = next_window();
+  };
+}
+
 void TableSource::resume() {
-  std::ranges::move(next_window(), std::back_inserter(window_));
+  std::ranges::move(read_ahead ? std::exchange(coming_, {}) : next_window(), std::back_inserter(window_));
   ended_ = window_.empty();
 }
 
@@ -51,14 +54,6 @@ void TableSource::process(Work& work) const {
   }
   files.append_file_column(piece.file, piece.batch.rows, columns);
   work.emit(std::move(columns));
-}
-
-Column import_checked(Column array, std::string_view file) {
-  Column column = import_column(std::move(array));
-  if (holds_text(column) && !is_utf8(Texts(column).all_bytes())) {
-    throw RunError(Code::encoding, fmt::format("{} has a text column that is not UTF-8", file));
-  }
-  return column;
 }
 
 }  // namespace rowturn

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "components/files/file_set.hpp"
+#include "core/component.hpp"
+#include "core/options/types.hpp"
 #include "core/text/convert.hpp"
 
 namespace rowturn {
@@ -29,6 +31,8 @@ class TableSource : public Source {
   /// Which of a file's own columns must be read; the others may be left out.
   Usage wanted_of(size_t file, size_t columns) const;
 
+  /// For a subclass whose `next_window` never blocks: has it called while the window before it is on its way.
+  void overlap_windows();
   /// The next rows, or none at the end.
   virtual std::vector<Piece> next_window() = 0;
 
@@ -38,11 +42,27 @@ class TableSource : public Source {
  private:
   std::vector<std::optional<TypeSpec>> specs_;
   std::deque<Piece> window_;
+  std::vector<Piece> coming_;
   size_t next_row_ = 0;
   bool ended_ = false;
 };
 
-/// An array from a file as a column. Fails for text that is not UTF-8, which no file format checks by itself.
-Column import_checked(Column array, std::string_view file);
+/// The component of a source that takes only files and `types`. `Reader` is made from those and the node's context.
+template <class Reader>
+class TableFiles : public Component {
+ public:
+  void declare(Options& options) override {
+    files_.declare(options);
+    options.optional("types", types_, "Column to the type that it is converted to.");
+  }
+
+  std::unique_ptr<Operator> bind(Binding& binding) const override {
+    return std::make_unique<Reader>(files_, types_, binding.context);
+  }
+
+ private:
+  FileOptions files_;
+  Types types_;
+};
 
 }  // namespace rowturn

@@ -1,5 +1,5 @@
+#include "components/arrow/interchange.hpp"
 #include "components/components.hpp"
-#include "core/data/interchange.hpp"
 
 namespace rowturn {
 namespace {

@@ -2,10 +2,11 @@
 
 #include <thread>
 
+#include <arrow/type.h>
+#include "components/arrow/arrow_status.hpp"
+#include "components/arrow/interchange.hpp"
 #include "components/components.hpp"
 #include "components/files/table_source.hpp"
-#include "core/data/arrow_status.hpp"
-#include "core/data/interchange.hpp"
 #include "core/io/channel.hpp"
 #include "core/options/types.hpp"
 
@@ -50,13 +51,7 @@ class HostReader : public TableSource {
     std::vector<Piece> window;
     const Usage used = wanted_of(0, records.size());
     for (const auto& batch : batches_.take(context.run.stop)) {
-      Batch& rows = window
-                        .emplace_back(Batch{batch->column_data(), static_cast<size_t>(batch->num_rows()),
-                                            Origins(files[0].origin + next_row_)})
-                        .batch;
-      for (size_t i = 0; i < used.size(); ++i) {
-        if (!used[i]) rows.columns[i] = make_left_out(rows.rows);
-      }
+      window.push_back({wrap(*batch, used, Origins(files[0].origin + next_row_))});
       next_row_ += batch->num_rows();
     }
     context.run.check_stop();
@@ -66,7 +61,9 @@ class HostReader : public TableSource {
 
   /// Text in another layout is converted slice by slice, while it is in the cache.
   void process(Work& work) const override {
-    for (Column& column : work.notes<Piece>().batch.columns) column = import_column(column);
+    for (Column& column : work.notes<Piece>().batch.columns) {
+      if (!is_left_out(column)) column = import_column(unwrap(column));
+    }
     TableSource::process(work);
   }
 

@@ -1,5 +1,3 @@
-#include <arrow/type_traits.h>
-
 #include "components/components.hpp"
 #include "components/text/scanner.hpp"
 #include "components/text/text_sink.hpp"
@@ -20,7 +18,7 @@ class JsonlWriter : public TextSink {
  private:
   bool may_escape(size_t column, std::string_view /*bytes*/) const override {
     const Type type = outputs[0][column].type.native();
-    if (type.kind == Kind::other) return !arrow::is_nested(type.foreign->id());
+    if (type.kind == Kind::other) return !type.is_nested();
     return type.is_text() || type.is_moment() || type.kind == Kind::float64;
   }
 

@@ -3,6 +3,7 @@
 #include <arrow/type.h>
 #include <re2/re2.h>
 
+#include "components/arrow/arrow_type.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -44,7 +45,7 @@ Type Declaration::type(bool loosely_typed) const {
     case SQL_TYPE_TIMESTAMP: return {Kind::timestamp};
     case SQL_BINARY:
     case SQL_VARBINARY:
-    case SQL_LONGVARBINARY: return Type::of(arrow::binary());
+    case SQL_LONGVARBINARY: return from_arrow(arrow::binary());
     default: break;
   }
   // SQLite's driver says VARCHAR(255) where nothing is declared, as for any expression.

@@ -34,7 +34,7 @@ ParameterValues fit(const Column& column, const Field& field, const SqlColumn& t
                     Faults& faults) {
   const Product& product = connection.product();
   // Bytes stay bytes, and the database reads a text for a binary column in its own way.
-  const Type type = !is_binary(target.type) ? target.type : is_binary(field.type) ? field.type : Type();
+  const Type type = !target.type.is_binary() ? target.type : field.type.is_binary() ? field.type : Type();
   Faults flaws;
   const Column values = convert(column, field.type, {type}, flaws, {});
   for (const Fault& flaw : std::move(flaws).decisive()) {

@@ -26,7 +26,7 @@ size_t block_size(std::span<const ParameterValues> columns, std::span<const Row>
 Inserter::Inserter(const Connection& connection, const TableName& table, const SqlColumns& columns)
     : by_array_(connection),
       // SQLite's driver gives every binary in an array the size of the first.
-      most_rows_(connection.product().loosely_typed && std::ranges::any_of(columns, is_binary, &SqlColumn::type)
+      most_rows_(connection.product().loosely_typed && std::ranges::any_of(columns, &Type::is_binary, &SqlColumn::type)
                      ? 1
                      : kBlockRows),
       long_rows_(kMarksInLongInsert / columns.size()) {

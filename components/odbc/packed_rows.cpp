@@ -1,7 +1,5 @@
 #include "components/odbc/packed_rows.hpp"
 
-#include <arrow/type.h>
-
 #include <charconv>
 
 namespace rowturn {
@@ -67,11 +65,7 @@ std::vector<Column> unpack_rows(const Column& packed, const SqlColumns& columns)
     if (rest != ")") fail("the driver gave a broken row: {}", quote(rows[row]));
   }
   std::vector<Column> unpacked;
-  for (TextBuilder& builder : builders) {
-    const Column& column = unpacked.emplace_back(std::move(builder).finish());
-    // Arrow lays out binaries as it does text.
-    if (is_binary(columns[unpacked.size() - 1].type)) column->type = arrow::binary();
-  }
+  for (TextBuilder& builder : builders) unpacked.push_back(std::move(builder).finish());
   return unpacked;
 }
 

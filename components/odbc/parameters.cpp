@@ -1,10 +1,10 @@
 #include "components/odbc/parameters.hpp"
 
-#include <arrow/compute/cast.h>
 #include <arrow/type.h>
 #include <simdutf.h>
 
-#include "core/data/arrow_status.hpp"
+#include "components/arrow/arrow_type.hpp"
+#include "core/data/foreign_type.hpp"
 #include "core/text/format.hpp"
 
 namespace rowturn {
@@ -13,7 +13,7 @@ namespace {
 SQLSMALLINT parameter_type(const Type& type, bool wide) {
   if (type.kind == Kind::float64) return SQL_C_DOUBLE;
   if (type.kind == Kind::boolean) return SQL_C_BIT;
-  if (is_binary(type)) return SQL_C_BINARY;
+  if (type.is_binary()) return SQL_C_BINARY;
   return wide && !type.is_number() && !type.is_moment() ? SQL_C_WCHAR : SQL_C_CHAR;
 }
 
@@ -24,9 +24,8 @@ ParameterValues::ParameterValues(const Column& column, const Type& type, bool wi
   if (c_type_ == SQL_C_BIT) {
     bools_ = bools_of(column);
   } else if (c_type_ != SQL_C_DOUBLE) {
-    // Arrow lays out binaries as it does text.
-    column_ = c_type_ == SQL_C_BINARY ? checked(arrow::compute::Cast(column, arrow::binary())).array()
-                                      : to_text(column, type);
+    // Plain binaries are laid out as text is.
+    column_ = c_type_ == SQL_C_BINARY ? from_arrow(arrow::binary()).foreign->cast(column, type) : to_text(column, type);
     valid_ = texts_.emplace(column_).valid;
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "components/odbc/sql_words.hpp"
+#include "components/sql/sql_words.hpp"
 
 namespace rowturn {
 

@@ -1,6 +1,5 @@
 #include "components/odbc/row_reader.hpp"
 
-#include <arrow/type.h>
 #include <simdutf.h>
 
 namespace rowturn {
@@ -20,7 +19,7 @@ bool has_open_length(const Type& type) {
 }
 
 SQLSMALLINT c_type_for(const SqlColumn& column, const Connection& connection) {
-  if (is_binary(column.type)) return SQL_C_BINARY;
+  if (column.type.is_binary()) return SQL_C_BINARY;
   if (RowReader::carrier(column, connection.product()).kind == Kind::float64) return SQL_C_DOUBLE;
   return column.type.is_text() && RowReader::reads_wide(connection) ? SQL_C_WCHAR : SQL_C_CHAR;
 }
@@ -37,7 +36,7 @@ Type RowReader::carrier(const SqlColumn& column, const Product& product) {
   // Widened, the single 0.1 would become 0.10000000149.
   const bool is_double =
       column.type.kind == Kind::float64 && !column.is_single && !product.loosely_typed && !product.packs_rows;
-  return is_double || is_binary(column.type) ? column.type : Type();
+  return is_double || column.type.is_binary() ? column.type : Type();
 }
 
 RowReader::RowReader(const Statement& statement, const SqlColumns& columns, const std::vector<bool>& wanted)
@@ -162,10 +161,10 @@ void RowReader::Slots::collect(std::optional<std::string_view> value) {
 
 Column RowReader::Slots::finish() {
   const Mask present = std::move(valid);
-  arrow::BufferVector buffers{std::move(offsets).into_buffer(), std::move(bytes).into_buffer()};
-  if (c_type == SQL_C_DOUBLE) return make_column(arrow::float64(), present.size(), present, {buffers[1]});
-  return make_column(kind == Kind::other ? arrow::binary() : arrow::utf8(), present.size(), present,
-                     std::move(buffers));
+  const Column values = make_texts(std::move(offsets), std::move(bytes), present);
+  if (c_type != SQL_C_DOUBLE) return values;
+  const auto* doubles = reinterpret_cast<const double*>(values->bytes);
+  return make_column({Kind::float64}, RawVector<double>(std::span(doubles, present.size())), present);
 }
 
 }  // namespace rowturn

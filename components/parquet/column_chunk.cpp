@@ -4,10 +4,11 @@
 #include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
 
+#include <arrow/type.h>
+#include "components/arrow/arrow_status.hpp"
+#include "components/arrow/interchange.hpp"
 #include "components/parquet/pages.hpp"
-#include "core/data/arrow_status.hpp"
 #include "core/data/gather.hpp"
-#include "core/data/interchange.hpp"
 
 namespace rowturn {
 

@@ -60,7 +60,7 @@ void encode_levels(MaskView valid, size_t rows, Bytes& out) {
     if (valid.empty()) {
       *end++ = 1;
     } else {
-      end = std::copy_n(make_bools(valid)->GetValues<char>(1), bytes, end);
+      end = std::copy_n(pack_bits(valid).data(), bytes, end);
     }
     store(start, static_cast<uint32_t>(end - start - 4));
     return end;

@@ -4,8 +4,8 @@
 #include <parquet/column_page.h>
 #include <parquet/column_writer.h>
 
+#include "components/arrow/arrow_status.hpp"
 #include "components/parquet/encodings.hpp"
-#include "core/data/arrow_status.hpp"
 #include "core/data/gather.hpp"
 #include "core/data/key_index.hpp"
 
@@ -18,7 +18,6 @@ constexpr size_t kPageRows = 16 << 10;
 constexpr size_t kLargestDictionary = size_t{1} << 20U;
 constexpr size_t kLongestStatistic = 1024;
 constexpr int kDigitsInInt32 = 9;
-constexpr int kDigitsInInt64 = 18;
 
 /// Collects the rows of small batches into pages, compresses those, and keeps the chunk's books.
 class Pages {
@@ -33,7 +32,7 @@ class Pages {
     if (!valid.empty() || !valid_.empty()) valid_.resize(rows_, 1);
     valid_.append(valid);
     rows_ += length(part);
-    nulls_ += part->GetNullCount();
+    nulls_ += std::ranges::count(valid, 0);
     return valid;
   }
 
@@ -219,7 +218,7 @@ ColumnChunk text_pages(std::span<const Column> parts, Pages pages) {
 
 bool has_own_encoding(const Type& type) {
   return type.is_text() || type.is_integer() || type.is_moment() ||
-         (type.kind == Kind::decimal && type.size <= kDigitsInInt64);
+         (type.kind == Kind::decimal && type.size <= kInt64Digits);
 }
 
 ColumnChunk encode_pages(std::span<const Column> parts, const Type& type, parquet::Compression::type compression) {

@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "components/arrow/sink_stream.hpp"
 #include "components/components.hpp"
-#include "components/files/sink_file.hpp"
 #include "components/parquet/column_chunk.hpp"
 
 namespace rowturn {
@@ -42,7 +42,8 @@ class ParquetWriter : public Operator {
     if (work.input.rows > 0) collect(work.input);
     if (!work.last) return;
     write_groups();
-    parquet::WriteFileMetaData(*footer_->Finish(encoder_.blank().key_value_metadata()), file_->as_stream().get());
+    SinkStream stream(*file_);
+    parquet::WriteFileMetaData(*footer_->Finish(encoder_.blank().key_value_metadata()), &stream);
     file_->finish();
   }
 

@@ -5,10 +5,10 @@
 #include <parquet/arrow/schema.h>
 #include <parquet/file_reader.h>
 
+#include "components/arrow/arrow_status.hpp"
+#include "components/arrow/interchange.hpp"
 #include "components/components.hpp"
 #include "components/files/table_source.hpp"
-#include "core/data/arrow_status.hpp"
-#include "core/data/interchange.hpp"
 #include "core/options/types.hpp"
 
 namespace rowturn {
@@ -46,7 +46,7 @@ class ParquetFile {
     parquet::ArrowReaderProperties properties;
     const auto rows = metadata->RowGroup(group);
     for (int i = 0; i < schema->num_fields(); ++i) {
-      if (Type::of(schema->field(i)->type()).is_text())
+      if (from_arrow(schema->field(i)->type()).is_text())
         properties.set_read_dictionary(leaves_[i], is_all_dictionary(*rows->ColumnChunk(leaves_[i])));
     }
     return open(properties, metadata->Subset({group}));
@@ -107,6 +107,7 @@ class ParquetReader : public TableSource {
       if (file == 0) open_ = std::move(opened);
     }
     set_types(types.of(files.columns().schema()));
+    overlap_windows();
   }
 
  private:
@@ -173,26 +174,11 @@ class ParquetReader : public TableSource {
   Origin next_row_ = 1;
 };
 
-class ParquetSource : public Component {
- public:
-  void declare(Options& options) override {
-    files_.declare(options);
-    options.optional("types", types_, "Column to the type that it is converted to.");
-  }
-  std::unique_ptr<Operator> bind(Binding& binding) const override {
-    return std::make_unique<ParquetReader>(files_, types_, binding.context);
-  }
-
- private:
-  FileOptions files_;
-  Types types_;
-};
-
 }  // namespace
 
 void add_parquet_source(Registry& registry) {
-  registry.add<ParquetSource>("parquet_source", Inputs::none,
-                              "Reads Parquet: only the columns that are used, and row groups in parallel.");
+  registry.add<TableFiles<ParquetReader>>("parquet_source", Inputs::none,
+                                          "Reads Parquet: only the columns that are used, and row groups in parallel.");
 }
 
 }  // namespace rowturn

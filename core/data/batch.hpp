@@ -22,7 +22,7 @@ class Origins {
   explicit Origins(RawVector<Origin> listed) : listed_(make_column({Kind::int64}, std::move(listed))) {}
 
   Origin operator[](size_t row) const {
-    return listed_ ? listed_->GetValues<Origin>(1)[row] : first_ + static_cast<Origin>(row);
+    return listed_ ? listed_->first<Origin>()[row] : first_ + static_cast<Origin>(row);
   }
   Origins slice(size_t first, size_t count) const;
   Origins take(std::span<const Row> rows) const;

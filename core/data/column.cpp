@@ -1,30 +1,23 @@
 #include "core/data/column.hpp"
 
-#include <arrow/array/array_base.h>
-#include <arrow/array/util.h>
-#include <arrow/buffer.h>
-#include <arrow/type.h>
-
 #include <bit>
 #include <limits>
 #include <numeric>
 
-#include "core/data/arrow_status.hpp"
+#include "core/data/foreign_type.hpp"
+#include "core/errors.hpp"
 
 namespace rowturn {
 namespace {
 
 constexpr uint64_t kLowBits = 0x0101010101010101;
 
-// One multiplication gathers the low bits of eight bytes.
-Mask pack_bits(MaskView mask) {
-  Mask bits((mask.size() + 7) / 8);
-  const size_t whole = mask.size() / 8;
-  for (size_t i = 0; i < whole; ++i) bits[i] = (load<uint64_t>(&mask[i * 8]) * 0x0102040810204080) >> 56U;
-  if (whole < bits.size()) bits[whole] = 0;
-  for (size_t row = whole * 8; row < mask.size(); ++row) bits[whole] |= mask[row] << (row % 8);
-  return bits;
-}
+/// An array and its memory, in one allocation.
+struct OwningArray : Array {
+  RawVector<uint8_t> own_valid;
+  RawVector<uint8_t> own_values;
+  Bytes own_bytes;
+};
 
 Mask unpack_bits(const uint8_t* bits, size_t offset, size_t count) {
   Mask mask(count);
@@ -39,15 +32,19 @@ Mask unpack_bits(const uint8_t* bits, size_t offset, size_t count) {
 
 }  // namespace
 
-bool holds_text(const Column& column) {
-  return (column->dictionary ? column->dictionary : column)->type->id() == arrow::Type::STRING;
+// One multiplication gathers the low bits of eight bytes.
+RawVector<uint8_t> pack_bits(MaskView mask) {
+  RawVector<uint8_t> bits((mask.size() + 7) / 8);
+  const size_t whole = mask.size() / 8;
+  for (size_t i = 0; i < whole; ++i) bits[i] = (load<uint64_t>(&mask[i * 8]) * 0x0102040810204080) >> 56U;
+  if (whole < bits.size()) bits[whole] = 0;
+  for (size_t row = whole * 8; row < mask.size(); ++row) bits[whole] |= mask[row] << (row % 8);
+  return bits;
 }
 
-bool is_left_out(const Column& column) { return column->type->id() == arrow::Type::NA; }
-
-size_t value_width(const Column& column) {
-  const int width = column->dictionary ? 0 : column->type->byte_width();
-  return width > 0 && width <= 16 && std::has_single_bit(static_cast<unsigned>(width)) ? width : 0;
+bool has_nulls(const Column& column) {
+  if (column->valid == nullptr) return is_left_out(column) && length(column) > 0;
+  return std::memchr(valid_mask(column).data(), 0, length(column)) != nullptr;
 }
 
 size_t weight(const Column& column) {
@@ -55,41 +52,36 @@ size_t weight(const Column& column) {
   if (rows == 0 || is_left_out(column)) return 0;
   if (const size_t width = value_width(column)) return rows * width;
   if (column->dictionary) return rows * (weight(column->dictionary) / std::max<size_t>(1, length(column->dictionary)));
-  if (holds_text(column)) return rows * 4 + column->GetValues<int32_t>(1)[rows] - column->GetValues<int32_t>(1)[0];
-  return column->type->id() == arrow::Type::BOOL ? rows : rows * 32;
+  if (holds_text(column)) return rows * 4 + column->first<int32_t>()[rows] - column->first<int32_t>()[0];
+  return column->layout == Array::Layout::bits ? rows : rows * 32;
 }
-
-Validity::Validity(const Column& column)
-    : bits_(column->buffers[0] && column->null_count != 0 ? column->buffers[0]->data() : nullptr),
-      offset_(column->offset) {}
 
 Texts::Texts(const Column& column) : valid(column), size_(length(column)) {
   const Column& base = column->dictionary ? column->dictionary : column;
-  if (column->dictionary) indices = column->GetValues<int32_t>(1);
+  if (column->dictionary) indices = column->first<int32_t>();
   static constexpr int32_t kNoEntries = 0;
   entries = length(base);
-  offsets = entries == 0 ? &kNoEntries : base->GetValues<int32_t>(1);
-  const auto& bytes = base->buffers[2];
-  data = bytes ? bytes->data_as<char>() : nullptr;
-  if (!bytes || offsets[entries] + static_cast<int64_t>(kPadding) > bytes->capacity()) {
+  offsets = entries == 0 ? &kNoEntries : base->first<int32_t>();
+  data = base->bytes;
+  if (offsets[entries] + kPadding > base->readable) {
     padded_copy_.append(all_bytes());
     data = padded_copy_.data() - offsets[0];
   }
 }
 
 std::string_view text_of_row(const Column& column, size_t row) {
-  if (column->dictionary) return text_of_row(column->dictionary, column->GetValues<int32_t>(1)[row]);
-  const int32_t* ends = column->GetValues<int32_t>(1) + row;
-  return {column->GetValues<char>(2, ends[0]), static_cast<size_t>(ends[1] - ends[0])};
+  if (column->dictionary) return text_of_row(column->dictionary, column->first<int32_t>()[row]);
+  const int32_t* ends = column->first<int32_t>() + row;
+  return {column->bytes + ends[0], static_cast<size_t>(ends[1] - ends[0])};
 }
 
 Mask valid_mask(const Column& column, size_t first, size_t count) {
   if (Validity(column).all()) return {count, is_left_out(column) ? uint8_t{0} : uint8_t{1}};
-  return unpack_bits(column->buffers[0]->data(), column->offset + first, count);
+  return unpack_bits(column->valid, column->offset + first, count);
 }
 
 Mask bools_of(const Column& column) {
-  return length(column) == 0 ? Mask() : unpack_bits(column->buffers[1]->data(), column->offset, length(column));
+  return unpack_bits(static_cast<const uint8_t*>(column->values), column->offset, length(column));
 }
 
 Mask true_rows(const Column& column) {
@@ -115,34 +107,48 @@ Rows row_range(size_t first, size_t count) {
   return rows;
 }
 
-Column make_column(std::shared_ptr<arrow::DataType> type, size_t rows, MaskView valid, arrow::BufferVector buffers) {
+Column make_array(Array shape, RawVector<uint8_t> values, MaskView valid, Bytes bytes) {
   const bool nulls = !valid.empty() && std::memchr(valid.data(), 0, valid.size()) != nullptr;
-  buffers.insert(buffers.begin(), nulls ? pack_bits(valid).into_buffer() : nullptr);
-  return std::make_shared<arrow::ArrayData>(std::move(type), rows, std::move(buffers),
-                                            nulls ? arrow::kUnknownNullCount : 0);
+  values.reserve(0);  // even an empty column has its padding
+  if (shape.layout == Array::Layout::texts) bytes.reserve(0);
+  const auto made = std::make_shared<OwningArray>(std::move(shape), nulls ? pack_bits(valid) : RawVector<uint8_t>(),
+                                                  std::move(values), std::move(bytes));
+  made->valid = made->own_valid.data();
+  made->values = made->own_values.data();
+  made->bytes = made->own_bytes.data();
+  made->readable = made->own_bytes.size() + kPadding;
+  made->held = made->own_valid.size() + made->own_values.size() + made->own_bytes.size();
+  return made;
 }
 
 Column make_bools(MaskView values, MaskView valid) {
-  return make_column(arrow::boolean(), values.size(), valid, {pack_bits(values).into_buffer()});
+  return make_array({.layout = Array::Layout::bits, .rows = values.size()}, pack_bits(values), valid);
 }
 
 Column make_nulls(const Type& type, size_t rows) {
-  return checked(arrow::MakeArrayOfNull(type.storage(), static_cast<int64_t>(rows)))->data();
+  if (type.kind == Kind::other) return type.is_null() ? make_left_out(rows) : type.foreign->nulls(rows);
+  const Mask none(rows, 0);
+  if (type.is_text()) return make_texts({rows + 1, 0}, {}, none);
+  if (type.kind == Kind::boolean) return make_bools(none, none);
+  return with_value_type(type.kind, [&]<class T>(T zero) { return make_values(RawVector<T>(rows, zero), none); });
 }
 
-Column make_left_out(size_t rows) {
-  return std::make_shared<arrow::ArrayData>(arrow::null(), rows, arrow::BufferVector{nullptr}, rows);
-}
+Column make_left_out(size_t rows) { return std::make_shared<Array>(Array{.rows = rows}); }
 
 Column keep_valid(const Column& column, MaskView valid) {
   if (valid.empty() || is_left_out(column)) return column;
+  if (column->layout == Array::Layout::foreign) {
+    Rows kept = row_range(0, length(column));
+    std::ranges::transform(kept, valid, kept.begin(), [](Row row, uint8_t stays) { return stays != 0 ? row : kNoRow; });
+    return column->foreign->take(column, kept);
+  }
   const Mask before = valid_mask(column);
-  Mask after(column->offset, 0);  // the bitmap shares the offset of the other buffers
+  Mask after(column->offset, 0);  // the bitmap shares the offset of the values
   after.resize(column->offset + before.size());
   std::ranges::transform(before, valid, after.begin() + column->offset, std::bit_and());
-  Column masked = column->Copy();
-  masked->buffers[0] = pack_bits(after).into_buffer();
-  masked->null_count = arrow::kUnknownNullCount;
+  const auto masked = std::make_shared<OwningArray>(*column, pack_bits(after));
+  masked->valid = masked->own_valid.data();
+  masked->owner = column;
   return masked;
 }
 
@@ -159,8 +165,8 @@ Column make_texts(RawVector<int32_t> offsets, Bytes bytes, MaskView valid) {
   if (bytes.size() > std::numeric_limits<int32_t>::max()) {
     fail("one batch holds over 2 GB of text in a column; lower --batch-rows");
   }
-  const size_t rows = offsets.size() - 1;
-  return make_column(arrow::utf8(), rows, valid, {std::move(offsets).into_buffer(), std::move(bytes).into_buffer()});
+  Array shape{.layout = Array::Layout::texts, .rows = offsets.size() - 1};
+  return make_array(std::move(shape), std::move(offsets).into_bytes(), valid, std::move(bytes));
 }
 
 Column make_text(std::string_view text) {

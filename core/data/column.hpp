@@ -1,9 +1,8 @@
 #pragma once
 
-#include <arrow/array/data.h>
-
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string_view>
 
 #include "core/data/raw_vector.hpp"
@@ -11,9 +10,38 @@
 
 namespace rowturn {
 
-/// An immutable Arrow array, possibly a slice. Text is `utf8`, or `int32` indices into `utf8`; read it with `Texts`.
-/// A column that nothing downstream reads may be left out: it then has Arrow's null type.
-using Column = std::shared_ptr<arrow::ArrayData>;
+/// Rows in one of Arrow's memory layouts, so that they pass to and from Arrow without a copy.
+struct Array {
+  enum class Layout : uint8_t {
+    left_out,  ///< all null, and takes no memory: for a column that nothing downstream reads
+    values,    ///< of 1, 2, 4, 8 or 16 bytes each
+    bits,
+    texts,    ///< int32 offsets into `bytes`
+    indices,  ///< int32 rows of `dictionary`, which has the `texts` layout
+    foreign,  ///< any other
+  };
+
+  Layout layout = Layout::left_out;
+  uint8_t width = 0;  ///< in the `values` layout
+  size_t rows = 0;
+  size_t offset = 0;               ///< the position of the first row in `valid` and `values`
+  const uint8_t* valid = nullptr;  ///< a bit for each row; null if all are valid
+  const void* values = nullptr;
+  const char* bytes = nullptr;
+  size_t readable = 0;  ///< how much of `bytes` may be read
+  size_t held = 0;      ///< the memory that it keeps alive, beside its dictionary's
+  std::shared_ptr<const Array> dictionary;
+  std::shared_ptr<const ForeignType> foreign;
+  std::shared_ptr<const void> owner;  ///< of the memory, if that is not the array itself
+
+  template <class T>
+  const T* first() const {
+    return static_cast<const T*>(values) + offset;
+  }
+};
+
+/// Immutable, and possibly a slice. Read it with `values_of`, `Texts`, `bools_of` and `Validity`.
+using Column = std::shared_ptr<const Array>;
 
 /// A position in a batch; `kNoRow` stands for null.
 using Row = int32_t;
@@ -24,12 +52,14 @@ using Rows = RawVector<Row>;
 using Mask = RawVector<uint8_t>;
 using MaskView = std::span<const uint8_t>;
 
-inline size_t length(const Column& column) { return column->length; }
-inline bool has_nulls(const Column& column) { return column->GetNullCount() > 0; }
-bool holds_text(const Column& column);
-bool is_left_out(const Column& column);
+inline size_t length(const Column& column) { return column->rows; }
+inline bool holds_text(const Column& column) {
+  return column->layout == Array::Layout::texts || column->layout == Array::Layout::indices;
+}
+inline bool is_left_out(const Column& column) { return column->layout == Array::Layout::left_out; }
+bool has_nulls(const Column& column);
 /// The bytes in one value, or 0 if the values are not plain runs of 1, 2, 4, 8 or 16 bytes.
-size_t value_width(const Column& column);
+inline size_t value_width(const Column& column) { return column->width; }
 /// Roughly the memory that a column takes beside its rows.
 constexpr size_t kColumnOverhead = 400;
 /// Roughly the memory that this column's rows take.
@@ -37,13 +67,13 @@ size_t weight(const Column& column);
 
 template <class T>
 std::span<const T> values_of(const Column& column) {
-  return {column->GetValues<T>(1), length(column)};
+  return {column->first<T>(), length(column)};
 }
 
 /// Reads a column's validity bitmap.
 class Validity {
  public:
-  explicit Validity(const Column& column);
+  explicit Validity(const Column& column) : bits_(column->valid), offset_(column->offset) {}
   bool all() const { return bits_ == nullptr; }
   bool operator[](size_t row) const {
     return all() || ((bits_[(row + offset_) / 8] >> ((row + offset_) % 8)) & 1) != 0;
@@ -104,12 +134,25 @@ Mask true_rows(const Column& column);
 Rows rows_where(MaskView mask);
 Rows row_range(size_t first, size_t count);
 
-Column make_column(std::shared_ptr<arrow::DataType> type, size_t rows, MaskView valid, arrow::BufferVector buffers);
+/// Eight rows to a byte, the first in the lowest bit.
+RawVector<uint8_t> pack_bits(MaskView mask);
 
+/// `shape` with the memory of `values` and `bytes`, and the validity of `valid`.
+Column make_array(Array shape, RawVector<uint8_t> values, MaskView valid, Bytes bytes = {});
+
+/// A column in the `values` layout, of whatever type.
+template <class T>
+Column make_values(RawVector<T> values, MaskView valid = {}) {
+  Array shape{.layout = Array::Layout::values, .width = sizeof(T), .rows = values.size()};
+  return make_array(std::move(shape), std::move(values).into_bytes(), valid);
+}
+
+/// Numbers, dates or timestamps. Throws unless `T` has the size that `with_value_type` gives for `type`.
 template <class T>
 Column make_column(const Type& type, RawVector<T> values, MaskView valid = {}) {
-  const size_t rows = values.size();
-  return make_column(type.storage(), rows, valid, {std::move(values).into_buffer()});
+  if (with_value_type(type.kind, [](auto held) { return sizeof(held); }) != sizeof(T))
+    throw std::invalid_argument("the values are not of the size that holds " + type.name());
+  return make_values(std::move(values), valid);
 }
 
 Column make_bools(MaskView values, MaskView valid = {});

@@ -1,16 +1,8 @@
 #include "core/data/gather.hpp"
 
-#include <arrow/array/array_base.h>
-#include <arrow/array/concatenate.h>
-#include <arrow/array/util.h>
-#include <arrow/compute/api_vector.h>
-#include <arrow/datum.h>
-#include <arrow/util/bit_util.h>
-#include <arrow/util/byte_size.h>
-
 #include <map>
 
-#include "core/data/arrow_status.hpp"
+#include "core/data/foreign_type.hpp"
 
 namespace rowturn {
 namespace {
@@ -42,11 +34,14 @@ RawVector<T> take_values(const void* values, std::span<const Row> rows) {
 }
 
 const uint8_t* first_value(const Column& column, size_t width) {
-  return length(column) == 0 ? nullptr : column->buffers[1]->data() + column->offset * width;
+  return static_cast<const uint8_t*>(column->values) + column->offset * width;
+}
+
+uint8_t bit_at(const Column& column, size_t row) {
+  return (static_cast<const uint8_t*>(column->values)[(column->offset + row) / 8] >> ((column->offset + row) % 8)) & 1U;
 }
 
 Column take_texts(const Column& column, std::span<const Row> rows) {
-  static const auto kIndexedText = arrow::dictionary(arrow::int32(), arrow::utf8());
   Rows indices;
   if (column->dictionary) {
     indices = take_values<int32_t>(first_value(column, 4), rows);
@@ -54,16 +49,25 @@ Column take_texts(const Column& column, std::span<const Row> rows) {
     indices.resize(rows.size());
     std::ranges::transform(rows, indices.begin(), [](Row row) { return std::max(row, 0); });
   }
-  Column taken =
-      make_column(kIndexedText, rows.size(), taken_validity(column, rows), {std::move(indices).into_buffer()});
-  taken->dictionary = column->dictionary ? column->dictionary : column;
-  return taken;
+  return make_array({.layout = Array::Layout::indices,
+                     .rows = rows.size(),
+                     .dictionary = column->dictionary ? column->dictionary : column},
+                    std::move(indices).into_bytes(), taken_validity(column, rows));
 }
 
-Column take_with_arrow(const Column& column, std::span<const Row> rows) {
-  Mask valid(rows.size());
-  std::ranges::transform(rows, valid.begin(), [](Row row) { return row >= 0; });
-  return checked(arrow::compute::Take(column, make_column({Kind::int32}, Rows(rows), valid))).array();
+Column take_bits(const Column& column, std::span<const Row> rows) {
+  Mask truths(rows.size());
+  std::ranges::transform(rows, truths.begin(), [&](Row row) { return bit_at(column, std::max(row, 0)); });
+  return make_bools(truths, taken_validity(column, rows));
+}
+
+/// Nulls in the layout of `column`.
+Column nulls_like(const Column& column, size_t rows) {
+  if (column->layout == Array::Layout::foreign) return column->foreign->nulls(rows);
+  if (column->layout != Array::Layout::values)
+    return make_nulls({holds_text(column) ? Kind::string : Kind::boolean}, rows);
+  return with_width(value_width(column),
+                    [&]<class T>(T zero) { return make_values(RawVector<T>(rows, zero), Mask(rows, 0)); });
 }
 
 Mask joined_validity(std::span<const Column> parts) {
@@ -100,25 +104,29 @@ Column concatenate_texts(std::span<const Column> parts, size_t rows) {
 }  // namespace
 
 Column slice(const Column& column, size_t first, size_t count) {
-  return count == length(column) ? column : column->Slice(static_cast<int64_t>(first), static_cast<int64_t>(count));
+  if (count == length(column)) return column;
+  const auto part = std::make_shared<Array>(*column);
+  part->offset += first;
+  part->rows = count;
+  part->owner = column;
+  return part;
 }
 
 Column take(const Column& column, std::span<const Row> rows) {
   if (is_left_out(column)) return make_left_out(rows.size());
-  if (length(column) == 0) return make_nulls(Type::of(column->type), rows.size());
+  if (length(column) == 0) return nulls_like(column, rows.size());
   if (holds_text(column)) return take_texts(column, rows);
-  const size_t width = value_width(column);
-  if (width == 0) return take_with_arrow(column, rows);
-  return with_width(width, [&]<class T>(T) {
-    return make_column(column->type, rows.size(), taken_validity(column, rows),
-                       {take_values<T>(first_value(column, width), rows).into_buffer()});
+  if (column->layout == Array::Layout::bits) return take_bits(column, rows);
+  if (column->layout == Array::Layout::foreign) return column->foreign->take(column, rows);
+  return with_width(value_width(column), [&]<class T>(T) {
+    return make_values(take_values<T>(first_value(column, sizeof(T)), rows), taken_validity(column, rows));
   });
 }
 
 Column repeat(const Column& column, size_t count) { return take(column, Rows(count, 0)); }
 
 Column flatten(const Column& column) {
-  if (!column->dictionary || !holds_text(column)) return column;
+  if (!column->dictionary) return column;
   const Texts texts(column);
   const size_t rows = texts.size();
   RawVector<int32_t> offsets(rows + 1);
@@ -138,7 +146,7 @@ Column flatten(const Column& column) {
 }
 
 Column compact(const Column& column) {
-  const auto held = static_cast<size_t>(arrow::util::TotalBufferSize(*column));
+  const size_t held = column->held + (column->dictionary ? column->dictionary->held : 0);
   if (held <= weight(column) + weight(column) / 4 + kPadding) return column;
   return flatten(take(column, row_range(0, length(column))));
 }
@@ -149,15 +157,16 @@ Column concatenate(std::span<const Column> parts) {
   for (const Column& part : parts) rows += length(part);
   if (std::ranges::any_of(parts, is_left_out)) return make_left_out(rows);
   if (holds_text(parts[0])) return concatenate_texts(parts, rows);
-  if (const size_t width = value_width(parts[0])) {
-    RawVector<uint8_t> bytes;
-    bytes.reserve(rows * width);
-    for (const Column& part : parts) bytes.append({first_value(part, width), length(part) * width});
-    return make_column(parts[0]->type, rows, joined_validity(parts), {std::move(bytes).into_buffer()});
+  if (parts[0]->layout == Array::Layout::foreign) return parts[0]->foreign->concatenate(parts);
+  const uint8_t width = parts[0]->width;
+  RawVector<uint8_t> values;
+  values.reserve(rows * width);
+  for (const Column& part : parts) {
+    width == 0 ? values.append(bools_of(part)) : values.append({first_value(part, width), length(part) * width});
   }
-  arrow::ArrayVector arrays;
-  for (const Column& part : parts) arrays.push_back(arrow::MakeArray(part));
-  return checked(arrow::Concatenate(arrays))->data();
+  if (width == 0) return make_bools(values, joined_validity(parts));
+  return make_array({.layout = Array::Layout::values, .width = width, .rows = rows}, std::move(values),
+                    joined_validity(parts));
 }
 
 uint32_t ChunkedColumn::add(Column chunk) {
@@ -216,18 +225,17 @@ Column ChunkedColumn::gather_values(std::span<const RowRef> refs) const {
     valid[i] = ref.row >= 0 && valid_[ref.chunk][ref.row];
     values[i] = ref.row >= 0 ? load<T>(values_[ref.chunk] + ref.row * sizeof(T)) : T{};
   }
-  return make_column(chunks_[0]->type, refs.size(), valid, {std::move(values).into_buffer()});
+  return make_values(std::move(values), valid);
 }
 
 Column ChunkedColumn::gather_any(std::span<const RowRef> refs) const {
-  if (chunks_[0]->type->id() == arrow::Type::BOOL) {
+  if (chunks_[0]->layout == Array::Layout::bits) {
     Mask truths(refs.size(), 0);
     Mask valid(refs.size());
     for (size_t i = 0; i < refs.size(); ++i) {
       const auto [chunk, row] = refs[i];
       valid[i] = row >= 0 && valid_[chunk][row];
-      if (row >= 0)
-        truths[i] = arrow::bit_util::GetBit(chunks_[chunk]->GetValues<uint8_t>(1, 0), chunks_[chunk]->offset + row);
+      if (row >= 0) truths[i] = bit_at(chunks_[chunk], row);
     }
     return make_bools(truths, valid);
   }

@@ -32,13 +32,12 @@ UInt128 big_endian(UInt128 value) {
 
 /// The same key as text, or as one of the types that `with_value_type` knows.
 KeyPart simplified(KeyPart part) {
-  constexpr int kDigitsInInt64 = 18;
-  if (part.type.kind == Kind::decimal && part.type.size <= kDigitsInInt64) {
+  if (part.type.kind == Kind::decimal && part.type.size <= kInt64Digits) {
     RawVector<int64_t> digits(length(part.column));
     std::ranges::transform(values_of<Int128>(part.column), digits.begin(),
                            [](Int128 value) { return static_cast<int64_t>(value); });
-    part.column = make_column(part.type = {Kind::int64}, std::move(digits),
-                              has_nulls(part.column) ? valid_mask(part.column) : Mask());
+    part.type = {Kind::int64};
+    part.column = make_column(part.type, std::move(digits), has_nulls(part.column) ? valid_mask(part.column) : Mask());
   }
   if (part.type.kind != Kind::other && part.type.kind != Kind::boolean) return part;
   const Type native = part.type.kind == Kind::boolean ? Type{Kind::int32} : part.type.native();
@@ -144,22 +143,18 @@ Column identify_keys(std::span<const KeyPart> parts, size_t rows) {
 
 void mark_changes(const KeyPart& part, std::span<uint8_t> changed) {
   const KeyPart key = simplified(part);
-  const Validity valid(key.column);
-  const auto mark = [&](auto differs) {
-    uint8_t* out = changed.data();
-    if (valid.all()) {
-      for (size_t row = 1; row < changed.size(); ++row) out[row] |= static_cast<uint8_t>(differs(row));
-      return;
-    }
-    for (size_t row = 1; row < changed.size(); ++row) {
-      out[row] |= static_cast<uint8_t>(valid[row] != valid[row - 1] || (valid[row] && differs(row)));
-    }
-  };
   if (!key.type.is_text()) {
-    with_value_type(key.type.kind, [&]<class T>(T) {
-      mark([values = values_of<T>(key.column).data()](size_t row) {
+    with_value_type(key.type.kind, [&, valid = Validity(key.column), out = changed.data()]<class T>(T) {
+      const auto differs = [values = values_of<T>(key.column).data()](size_t row) {
         return rank(values[row]) != rank(values[row - 1]);
-      });
+      };
+      if (valid.all()) {
+        for (size_t row = 1, rows = changed.size(); row < rows; ++row) out[row] |= static_cast<uint8_t>(differs(row));
+        return;
+      }
+      for (size_t row = 1; row < changed.size(); ++row) {
+        out[row] |= static_cast<uint8_t>(valid[row] != valid[row - 1] || (valid[row] && differs(row)));
+      }
     });
     return;
   }

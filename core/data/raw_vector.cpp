@@ -1,6 +1,5 @@
 #include "core/data/raw_vector.hpp"
 
-#include <arrow/buffer.h>
 #include <sys/mman.h>
 
 #include <new>
@@ -29,18 +28,6 @@ void* allocate(size_t capacity) {
   return ::operator new(capacity + kPadding);
 }
 
-class OwnedBuffer : public arrow::Buffer {
- public:
-  OwnedBuffer(void* block, size_t used, size_t capacity)
-      : Buffer(static_cast<const uint8_t*>(block), static_cast<int64_t>(used)), block_(block) {
-    capacity_ = static_cast<int64_t>(capacity + kPadding);
-  }
-  ~OwnedBuffer() override { release(block_, capacity_ - kPadding); }
-
- private:
-  void* block_;
-};
-
 }  // namespace
 
 void* grow(void* block, size_t used, size_t capacity, size_t new_capacity) {
@@ -60,10 +47,6 @@ void release(void* block, size_t capacity) {
   } else {
     ::operator delete(block);
   }
-}
-
-std::shared_ptr<arrow::Buffer> adopt(void* block, size_t used, size_t capacity) {
-  return std::make_shared<OwnedBuffer>(block, used, capacity);
 }
 
 }  // namespace rowturn::blocks

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <arrow/type_fwd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -20,10 +18,9 @@ constexpr size_t kPadding = 64;
 namespace blocks {
 void* grow(void* block, size_t used, size_t capacity, size_t new_capacity);
 void release(void* block, size_t capacity);
-std::shared_ptr<arrow::Buffer> adopt(void* block, size_t used, size_t capacity);
 }  // namespace blocks
 
-/// A vector of plain values that leaves new ones uninitialised, is padded, and becomes an Arrow buffer without a copy.
+/// A vector of plain values that leaves new ones uninitialised, and is padded.
 template <class T>
 class RawVector {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -79,13 +76,18 @@ class RawVector {
     std::ranges::copy(values, end() - values.size());
   }
 
-  std::shared_ptr<arrow::Buffer> into_buffer() && {
-    reserve(size_);
-    return blocks::adopt(std::exchange(data_, nullptr), std::exchange(size_, 0) * sizeof(T),
-                         std::exchange(capacity_, 0) * sizeof(T));
+  RawVector<uint8_t> into_bytes() && {
+    RawVector<uint8_t> all;
+    all.data_ = reinterpret_cast<uint8_t*>(std::exchange(data_, nullptr));
+    all.size_ = std::exchange(size_, 0) * sizeof(T);
+    all.capacity_ = std::exchange(capacity_, 0) * sizeof(T);
+    return all;
   }
 
  private:
+  template <class>
+  friend class RawVector;
+
   void swap(RawVector& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
@@ -114,10 +116,14 @@ void store(void* to, T value) {
 
 /// Copies between padded buffers in whole vectors, and returns the end of the copy.
 inline char* copy_padded(char* to, const char* from, size_t size) {
-  // Through a temporary, since the bytes past the end of one may be the start of the other.
-  store(to, load<std::array<char, 16>>(from));
+  // Through a register, since the bytes past the end of one may be the start of the other.
+  using Vector [[gnu::vector_size(16)]] = char;
+  store(to, load<Vector>(from));
   if (size > 16) [[unlikely]] {
-    for (size_t done = 16; done < size; done += 64) store(to + done, load<std::array<char, 64>>(from + done));
+    for (size_t done = 16; done < size; done += 64) {
+#pragma GCC unroll 4
+      for (size_t part = 0; part < 64; part += 16) store(to + done + part, load<Vector>(from + done + part));
+    }
   }
   return to + size;
 }

@@ -1,10 +1,10 @@
 #include "core/data/type.hpp"
 
-#include <arrow/type.h>
 #include <re2/re2.h>
 
 #include <array>
 
+#include "core/data/foreign_type.hpp"
 #include "core/errors.hpp"
 #include "core/text/unicode.hpp"
 
@@ -13,14 +13,6 @@ namespace {
 
 constexpr auto kNames = std::to_array<std::string_view>(
     {"undeclared", "string", "bool", "int32", "int64", "float64", "decimal", "date", "timestamp"});
-
-bool is_foreign_text(const arrow::DataType& type) {
-  if (type.id() == arrow::Type::DICTIONARY) {
-    return is_foreign_text(*static_cast<const arrow::DictionaryType&>(type).value_type());
-  }
-  return type.id() == arrow::Type::STRING || type.id() == arrow::Type::LARGE_STRING ||
-         type.id() == arrow::Type::STRING_VIEW;
-}
 
 std::optional<Type> meet_numbers(const Type& a, const Type& b) {
   if (a.is_integer() && b.is_integer()) return Type{Kind::int64};
@@ -67,73 +59,30 @@ Type Type::parse(std::string_view name) {
   refuse("there is no type {}{}", quote(name), suggest(name, std::span(kNames).subspan(1)));
 }
 
-Type Type::of(const std::shared_ptr<arrow::DataType>& type) {
-  if (is_foreign_text(*type)) {
-    return {.kind = Kind::string, .foreign = type->id() == arrow::Type::STRING ? nullptr : type};
-  }
-  if (type->id() == arrow::Type::DECIMAL128) {
-    const auto& exact = static_cast<const arrow::Decimal128Type&>(*type);
-    if (exact.scale() >= 0 && exact.scale() <= exact.precision()) return decimal(exact.precision(), exact.scale());
-  }
-  for (const Kind kind : {Kind::boolean, Kind::int32, Kind::int64, Kind::float64, Kind::date, Kind::timestamp}) {
-    if (Type{kind}.storage()->Equals(*type)) return {kind};
-  }
-  return {.kind = Kind::other, .foreign = type};
-}
+bool Type::is_binary() const { return foreign && foreign->is_binary(); }
 
-std::shared_ptr<arrow::DataType> Type::storage() const {
-  switch (kind) {
-    case Kind::boolean: return arrow::boolean();
-    case Kind::int32: return arrow::int32();
-    case Kind::int64: return arrow::int64();
-    case Kind::float64: return arrow::float64();
-    case Kind::decimal: return arrow::decimal128(size, scale);
-    case Kind::date: return arrow::date32();
-    case Kind::timestamp: return arrow::timestamp(arrow::TimeUnit::MICRO);
-    case Kind::other: return foreign;
-    default: return arrow::utf8();
-  }
-}
+bool Type::is_nested() const { return foreign && foreign->is_nested(); }
 
 std::string Type::name() const {
-  if (kind == Kind::other) return foreign->ToString();
+  if (kind == Kind::other) return foreign ? foreign->name() : "null";
   if (kind == Kind::decimal) return fmt::format("decimal({},{})", size, scale);
   return size > 0 ? fmt::format("string({})", size) : std::string(kNames[static_cast<size_t>(kind)]);
 }
 
-Type Type::native() const {
-  if (kind != Kind::other) return *this;
-  switch (foreign->id()) {
-    case arrow::Type::INT8:
-    case arrow::Type::INT16:
-    case arrow::Type::UINT8:
-    case arrow::Type::UINT16: return {Kind::int32};
-    case arrow::Type::UINT32: return {Kind::int64};
-    case arrow::Type::UINT64: return decimal(20, 0);
-    case arrow::Type::HALF_FLOAT:
-    case arrow::Type::FLOAT: return {Kind::float64};
-    case arrow::Type::DATE64: return {Kind::date};
-    case arrow::Type::TIMESTAMP: return {Kind::timestamp};
-    case arrow::Type::DECIMAL32:
-    case arrow::Type::DECIMAL64: {
-      const auto& exact = static_cast<const arrow::DecimalType&>(*foreign);
-      return of(arrow::decimal128(exact.precision(), exact.scale()));
-    }
-    default: return *this;
-  }
-}
+Type Type::native() const { return kind == Kind::other && foreign ? foreign->native().value_or(*this) : *this; }
 
 Type Type::as_decimal() const { return is_integer() ? decimal(kind == Kind::int32 ? 10 : 19, 0) : *this; }
 
 bool Type::operator==(const Type& other) const {
   return kind == other.kind && size == other.size && scale == other.scale &&
-         (kind != Kind::other || foreign->Equals(*other.foreign));
+         (kind != Kind::other || foreign == other.foreign ||
+          (foreign && other.foreign && foreign->equals(*other.foreign)));
 }
 
 std::optional<Type> meet(const Type& a, const Type& b) {
   if (a == b) return a;
-  if (a.kind == Kind::other && a.foreign->id() == arrow::Type::NA) return b;
-  if (b.kind == Kind::other && b.foreign->id() == arrow::Type::NA) return a;
+  if (a.is_null()) return b;
+  if (b.is_null()) return a;
   if (a.is_text() && b.is_text()) {
     if (a.kind != b.kind) return Type{};
     return Type{Kind::string, a.size > 0 && b.size > 0 ? std::max(a.size, b.size) : 0};

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <arrow/type_fwd.h>
-
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -13,6 +11,8 @@ namespace rowturn {
 using Int128 = __int128;
 using UInt128 = unsigned __int128;
 constexpr int kMaxPrecision = 38;
+/// An int64 holds every decimal of this many digits.
+constexpr int kInt64Digits = 18;
 /// A float64 tells apart all decimals of this many digits.
 constexpr int kFloatDigits = 15;
 
@@ -32,25 +32,29 @@ enum class Kind : uint8_t {
   other,  ///< any other Arrow type, carried unchanged
 };
 
+class ForeignType;
+
 struct Type {
   Kind kind = Kind::undeclared;
   int size = 0;  ///< a decimal's precision, or a string's most characters (0 for any number)
   int scale = 0;
   /// The Arrow type of `other`; for a string, the layout in which it arrived and will leave.
-  std::shared_ptr<arrow::DataType> foreign;
+  std::shared_ptr<const ForeignType> foreign;
 
   static Type decimal(int precision, int scale) { return {Kind::decimal, precision, scale}; }
   /// Reads `int64`, `decimal(9,2)` and so on; refuses anything else.
   static Type parse(std::string_view name);
-  static Type of(const std::shared_ptr<arrow::DataType>& type);
+  /// The type of a column that can hold nothing but nulls.
+  static Type null() { return {Kind::other}; }
 
+  bool is_null() const { return kind == Kind::other && !foreign; }
+  bool is_binary() const;
+  bool is_nested() const;
   bool is_text() const { return kind == Kind::undeclared || kind == Kind::string; }
   bool is_integer() const { return kind == Kind::int32 || kind == Kind::int64; }
   bool is_number() const { return is_integer() || kind == Kind::float64 || kind == Kind::decimal; }
   bool is_moment() const { return kind == Kind::date || kind == Kind::timestamp; }
 
-  /// How columns of this type are held.
-  std::shared_ptr<arrow::DataType> storage() const;
   std::string name() const;
   /// Our own type that holds a foreign one's values (int64 for uint16), or this type.
   Type native() const;

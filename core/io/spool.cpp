@@ -1,14 +1,5 @@
 #include "core/io/spool.hpp"
 
-#include <arrow/io/memory.h>
-#include <arrow/ipc/dictionary.h>
-#include <arrow/ipc/reader.h>
-#include <arrow/ipc/writer.h>
-#include <arrow/record_batch.h>
-
-#include "core/data/arrow_status.hpp"
-#include "core/data/gather.hpp"
-#include "core/data/interchange.hpp"
 #include "core/io/file.hpp"
 
 namespace rowturn {
@@ -18,33 +9,11 @@ struct ScratchFile {
   std::atomic<size_t> end = 0;
 };
 
-namespace {
-
-/// A part of a padded buffer, which may therefore be read past its end.
-class PaddedSlice : public arrow::Buffer {
- public:
-  explicit PaddedSlice(const std::shared_ptr<arrow::Buffer>& slice) : Buffer(slice, 0, slice->size()) {
-    capacity_ += kPadding;
-  }
-};
-
-}  // namespace
-
 Batch Stored::load() const {
   if (!file_) return batch_;
   Bytes bytes(size_);
   file_->file.read_at(offset_, bytes);
-  arrow::io::BufferReader reader(std::move(bytes).into_buffer());
-  auto options = arrow::ipc::IpcReadOptions::Defaults();
-  options.use_threads = false;
-  const arrow::ipc::DictionaryMemo no_dictionaries;
-  Batch batch{checked(arrow::ipc::ReadRecordBatch(layout_, &no_dictionaries, options, &reader))->column_data(), rows()};
-  for (Column& column : batch.columns) {
-    if (value_width(column) == sizeof(Int128)) column = import_column(column);  // IPC aligns buffers to 8 bytes only
-    if (holds_text(column) && column->buffers[2]->parent()) {
-      column->buffers[2] = std::make_shared<PaddedSlice>(column->buffers[2]);
-    }
-  }
+  Batch batch{unpack_columns(std::move(bytes), rows(), foreign_), rows()};
   batch.origins = Origins(batch.columns.back());
   batch.columns.pop_back();
   return batch;
@@ -62,8 +31,7 @@ Stored Spool::store(const Batch& batch) {
 }
 
 Stored Spool::spill(const Batch& batch) {
-  std::vector<Column> columns(batch.columns.size());
-  std::ranges::transform(batch.columns, columns.begin(), flatten);
+  std::vector<Column> columns = batch.columns;
   columns.push_back(batch.origins.column(batch.rows));
 
   Stored stored;
@@ -76,22 +44,11 @@ Stored Spool::spill(const Batch& batch) {
       context_.log->debug("spilling to {}", context_.run.scratch.string());
       file_ = scratch = std::make_shared<ScratchFile>(File::create_scratch(context_.run.scratch));
     }
-    const auto same_type = [](const auto& field, const Column& column) { return field->type()->Equals(*column->type); };
-    if (!layout_ || !std::ranges::equal(layout_->fields(), columns, same_type)) {
-      arrow::FieldVector fields;
-      for (const Column& column : columns) fields.push_back(arrow::field("", column->type));
-      layout_ = arrow::schema(std::move(fields));
-    }
-    stored.layout_ = layout_;
   }
-  auto options = arrow::ipc::IpcWriteOptions::Defaults();
-  options.use_threads = false;
-  options.alignment = 64;
-  const auto rows = arrow::RecordBatch::Make(stored.layout_, static_cast<int64_t>(batch.rows), std::move(columns));
-  const auto message = checked(arrow::ipc::SerializeRecordBatch(*rows, options));
-  stored.size_ = message->size();
+  const Bytes packed = pack_columns(columns, stored.foreign_);
+  stored.size_ = packed.size();
   stored.offset_ = scratch->end.fetch_add(stored.size_);
-  scratch->file.write_at(stored.offset_, std::string_view(*message));
+  scratch->file.write_at(stored.offset_, view(packed));
   stored.file_ = std::move(scratch);
   context_.scratch_bytes += stored.size_;
   return stored;

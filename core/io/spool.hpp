@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/context.hpp"
+#include "core/data/packing.hpp"
 #include "core/operator.hpp"
 
 namespace rowturn {
@@ -23,13 +24,13 @@ class Stored {
   size_t weight_ = 0;
   Holding holding_;
   std::shared_ptr<const ScratchFile> file_;
-  std::shared_ptr<arrow::Schema> layout_;
+  ForeignTypes foreign_;
   size_t offset_ = 0;
   size_t size_ = 0;
 };
 
-/// Where everything that must wait goes: to memory while half of the limit is free, then to a scratch file, as Arrow
-/// IPC messages. The file has no name, and is gone with the last batch in it. Safe on any thread.
+/// Where everything that must wait goes: to memory while half of the limit is free, then to a scratch file.
+/// The file has no name, and is gone with the last batch in it. Safe on any thread.
 class Spool {
  public:
   explicit Spool(Context& context) : context_(context) {}
@@ -41,7 +42,6 @@ class Spool {
   Context& context_;
   std::mutex mutex_;
   std::weak_ptr<ScratchFile> file_;
-  std::shared_ptr<arrow::Schema> layout_;
 };
 
 /// Gives stored batches again, in order, and lets go of each.

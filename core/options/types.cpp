@@ -1,8 +1,6 @@
 #include "core/options/types.hpp"
 
-#include <arrow/type.h>
-
-#include "core/data/interchange.hpp"
+#include "core/data/foreign_type.hpp"
 #include "core/text/moments.hpp"
 #include "core/text/unicode.hpp"
 
@@ -100,7 +98,7 @@ std::vector<std::optional<TypeSpec>> Types::of(const Schema& schema) const {
 
 Constant Constant::of(const Json& json) {
   if (!json.is_primitive()) refuse_value(json, "a text, a number, a bool or null");
-  if (json.is_null()) return {make_left_out(1), Type::of(arrow::null()), "null"};
+  if (json.is_null()) return {make_left_out(1), Type::null(), "null"};
   Type type{Kind::string};
   if (json.is_boolean()) type = {Kind::boolean};
   if (json.is_number()) type = {json.is_number_float() ? Kind::float64 : Kind::int64};
@@ -110,8 +108,10 @@ Constant Constant::of(const Json& json) {
 
 Column Constant::as(const TypeSpec& spec) const {
   if (is_left_out(column)) return make_nulls(spec.type, 1);
+  if (spec.type.is_null()) refuse("only null fits a column of nulls, not {}", quote(text));
   if (spec.type.kind == Kind::other) {
-    return cast_to_foreign(as({spec.type.native() == spec.type ? Type() : spec.type.native()}), spec.type);
+    const Type through = spec.type.native() == spec.type ? Type() : spec.type.native();
+    return spec.type.foreign->cast(as({through}), through);
   }
   Faults faults;
   Column converted =

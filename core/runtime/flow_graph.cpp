@@ -28,7 +28,8 @@ class Burst {
         first_(sequence),
         cutter_(graph_, [this](tbb::flow_control& control) { return next(control); }),
         limiter_(graph_, 2 * run.threads + 1),
-        closer_(graph_, flow::serial, [this](const Message& parcel) { return close(parcel); }) {
+        closer_(graph_, flow::serial, [this](const Message& parcel) { return close(parcel); }),
+        reader_(graph_, [this](const flow::continue_msg&) { read_ahead(); }) {
     flow::make_edge(cutter_, limiter_);
     flow::sender<Message>* tail = &limiter_;
     for (const Schedule::Phase& phase : schedule.phases()) {
@@ -50,11 +51,17 @@ class Burst {
   /// Returns whether the source has ended.
   bool run() {
     hand_over(&cutter_);
+    if (schedule_.reads_ahead()) {
+      hand_over(&reader_);
+      reader_.try_put({});
+    }
     cutter_.activate();
     graph_.wait_for_all();
     take_over(&cutter_);
     take_over(&closer_);
+    take_over(&reader_);
     if (failures_.back()) std::rethrow_exception(failures_.back());
+    if (unreadable_) std::rethrow_exception(unreadable_);
     // A stranded message would make wait_for_all return as if all were well.
     if (closed_ != sequence_ - first_) fail("internal error: {} chunks were lost", sequence_ - first_ - closed_);
     return cut_ == Source::Cut::end;
@@ -82,6 +89,16 @@ class Burst {
     }
     hand_over(&cutter_);
     return parcel.release();
+  }
+
+  void read_ahead() {
+    take_over(&reader_);
+    try {
+      schedule_.read_ahead();
+    } catch (...) {
+      unreadable_ = std::current_exception();
+    }
+    hand_over(&reader_);
   }
 
   template <class Step>
@@ -128,12 +145,14 @@ class Burst {
   std::atomic<bool> failed_ = false;
   std::deque<std::exception_ptr> failures_;  ///< the first that each ordered phase saw
 
+  std::exception_ptr unreadable_;
   flow::graph graph_;
   flow::input_node<Message> cutter_;
   flow::limiter_node<Message> limiter_;
   std::deque<flow::sequencer_node<Message>> sequencers_;
   std::deque<flow::function_node<Message, Message>> bodies_;
   flow::function_node<Message> closer_;
+  flow::continue_node<flow::continue_msg> reader_;
 };
 
 }  // namespace

@@ -100,6 +100,13 @@ void Schedule::resume() {
   timed(stage, &Ledger::parallel_nanos, [&] { static_cast<Source*>(stage.op)->resume(); });
 }
 
+bool Schedule::reads_ahead() const { return static_cast<Source*>(segment_.stages.front().op)->read_ahead != nullptr; }
+
+void Schedule::read_ahead() {
+  const Stage& stage = segment_.stages.front();
+  timed(stage, &Ledger::parallel_nanos, static_cast<Source*>(stage.op)->read_ahead);
+}
+
 void Schedule::process(Parcel& parcel, size_t index) const {
   const Stage& stage = segment_.stages[index];
   std::vector<Work>& works = parcel.works[index];

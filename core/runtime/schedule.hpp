@@ -35,6 +35,8 @@ class Schedule {
   /// Fills a new parcel with the source's next chunk, or makes it the last one.
   Source::Cut cut(Parcel& parcel);
   void resume();
+  bool reads_ahead() const;
+  void read_ahead();
 
  private:
   void process(Parcel& parcel, size_t index) const;

@@ -1,10 +1,8 @@
 #include "core/text/convert.hpp"
 
-#include <arrow/compute/cast.h>
-#include <arrow/type.h>
 #include <fast_float/fast_float.h>
 
-#include "core/data/arrow_status.hpp"
+#include "core/data/foreign_type.hpp"
 #include "core/data/gather.hpp"
 #include "core/data/keys.hpp"
 #include "core/text/format.hpp"
@@ -255,9 +253,7 @@ Column convert(const Column& column, const Type& from, const TypeSpec& to, Fault
   }
   if (const Type native = from.native(); native != from && !to.type.is_text()) {
     // Arrow's cast fails as a whole, where a value does not fit; the text route below then finds which.
-    if (auto cast = arrow::compute::Cast(column, native.storage()); cast.ok()) {
-      return convert(cast->array(), native, to, faults, name);
-    }
+    if (const Column cast = from.foreign->to_native(column)) return convert(cast, native, to, faults, name);
   }
   if (from.kind == Kind::date && to.type.kind == Kind::timestamp) return dates_as_timestamps(column, faults, name);
   if (from.kind != Kind::other) {

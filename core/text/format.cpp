@@ -3,10 +3,10 @@
 #include <bit>
 #include <cmath>
 
+#include "core/data/foreign_type.hpp"
 #include "core/data/gather.hpp"
 #include "core/errors.hpp"
 #include "core/text/digits.hpp"
-#include "core/text/foreign.hpp"
 #include "core/text/moments.hpp"
 
 namespace rowturn {
@@ -215,7 +215,8 @@ char* format_values(const Column& column, const Type& type, const TextStyle& sty
 
 Column to_text(const Column& column, const Type& type, const TextStyle& style) {
   if (type.is_text()) return column;
-  if (type.kind == Kind::other) return foreign_to_text(column);
+  if (is_left_out(column)) return make_nulls({}, length(column));
+  if (type.kind == Kind::other) return type.foreign->to_text(column);
   constexpr size_t kTile = 1024;
   const size_t rows = length(column);
   const Validity valid(column);

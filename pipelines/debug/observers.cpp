@@ -108,7 +108,7 @@ void add_tap(Session& session, const std::string& output, const std::string& fil
   claim_file(session, file);
 
   Json node = node_for_file(file, "sink");
-  std::shared_ptr<Component> sink = session.registry().entries().at(node["type"]).make();
+  std::shared_ptr<Component> sink = session.registry().find(node["type"]).make();
   node.erase("type");
   Options options;
   sink->declare(options);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "components/odbc/sql_words.hpp"
+#include "components/sql/sql_words.hpp"
 
 namespace rowturn::sql {
 

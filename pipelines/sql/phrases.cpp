@@ -1,6 +1,5 @@
 #include "pipelines/sql/phrases.hpp"
 
-#include <arrow/type.h>
 #include <re2/re2.h>
 
 #include "core/text/format.hpp"

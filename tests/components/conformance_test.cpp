@@ -1,8 +1,8 @@
 // What holds for every component. A new one fails here until it has an example below.
 #include <gmock/gmock.h>
 
+#include "components/arrow/interchange.hpp"
 #include "core/data/gather.hpp"
-#include "core/data/interchange.hpp"
 #include "pipelines/reference/reference.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/tables.hpp"
@@ -62,7 +62,7 @@ std::shared_ptr<arrow::RecordBatch> example_rows(size_t rows, bool awkward) {
     valid.push_back(row % 11 == 0 ? 0 : 1);
   }
   const Type text{.kind = Kind::string,
-                  .foreign = awkward ? arrow::dictionary(arrow::int32(), arrow::utf8()) : nullptr};
+                  .foreign = awkward ? from_arrow(arrow::dictionary(arrow::int32(), arrow::utf8())).foreign : nullptr};
   const Batch batch{
       {std::move(keys).finish(), std::move(pivots).finish(), make_column({Kind::int64}, std::move(values), valid)},
       lead + rows};

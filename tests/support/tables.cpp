@@ -5,6 +5,7 @@
 #include <arrow/util/iterator.h>
 
 #include <numeric>
+#include "components/arrow/interchange.hpp"
 
 namespace rowturn {
 
@@ -12,7 +13,7 @@ std::shared_ptr<arrow::RecordBatch> numbers(int64_t first, int64_t count) {
   RawVector<int64_t> values(count);
   std::iota(values.begin(), values.end(), first);
   return arrow::RecordBatch::Make(arrow::schema({arrow::field("n", arrow::int64())}), count,
-                                  {make_column({Kind::int64}, std::move(values))});
+                                  {export_column(make_column({Kind::int64}, std::move(values)), arrow::int64())});
 }
 
 std::shared_ptr<arrow::RecordBatchReader> reader_of(std::shared_ptr<arrow::Schema> schema,

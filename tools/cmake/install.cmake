@@ -1,9 +1,8 @@
 # What `cmake --install` gives: the runner, the libraries, the headers that a host needs, and find_package(rowturn).
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 if(ROWTURN_RUNNER)
-  install(TARGETS rowturn_runner)
+  install(TARGETS rowturn_runner rowturn_runner_library LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 install(TARGETS rowturn rowturn_components rowturn_core EXPORT rowturn INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])

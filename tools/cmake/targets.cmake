@@ -12,9 +12,8 @@ endif()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/headers.cpp CONTENT "")
 add_library(rowturn_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
 target_compile_options(rowturn_headers PRIVATE ${rowturn_flags})
-target_link_libraries(rowturn_headers PRIVATE Arrow::arrow_shared nlohmann_json::nlohmann_json spdlog::spdlog)
-target_precompile_headers(rowturn_headers PRIVATE <deque> <filesystem> <arrow/array/data.h> <arrow/type.h>
-                                                  <fmt/format.h> <nlohmann/json.hpp> <spdlog/logger.h>)
+target_link_libraries(rowturn_headers PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
+target_precompile_headers(rowturn_headers PRIVATE <deque> <filesystem> <fmt/format.h> <nlohmann/json.hpp> <spdlog/logger.h>)
 
 # Gives a target the sources below the current folder, and the flags that all our targets share.
 # Each folder compiles as one unit, which halves a cold build; ROWTURN_UNITY=OFF is for tools that need single files.

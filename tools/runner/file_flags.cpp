@@ -8,6 +8,7 @@
 #include "pipelines/debug/observers.hpp"
 #include "pipelines/json_text.hpp"
 #include "pipelines/reference/reference.hpp"
+#include "tools/runner/components.hpp"
 
 namespace rowturn {
 namespace {
@@ -65,7 +66,7 @@ std::string FileFlags::verbatim(std::string text) {
 }
 
 void FileFlags::add_options(CLI::App& command, const std::string& type, bool of_source) {
-  const Json schema = options_schema(standard_components().find(type));
+  const Json schema = options_schema(runner_components().find(type));
   for (const auto& [option, described] : schema["properties"].items()) {
     const Flag* same = find(option, of_source);
     if (option == "path" || option == "measures_from" || (same != nullptr && same->of_source == of_source)) continue;

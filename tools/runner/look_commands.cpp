@@ -7,6 +7,7 @@
 #include "pipelines/debug/explain.hpp"
 #include "pipelines/debug/observers.hpp"
 #include "pipelines/reference/reference.hpp"
+#include "tools/runner/components.hpp"
 #include "tools/runner/file_flags.hpp"
 #include "tools/runner/run_command.hpp"
 
@@ -33,7 +34,7 @@ std::string cell_text(const Batch& batch, const Schema& schema, size_t column, s
 
 void show_preview(const LookFlags& flags) {
   const RunOptions options = flags.options();
-  Session session(Package::load(flags.package), options);
+  Session session(Package::load(flags.package, runner_components()), options);
   const Preview seen = preview(session, flags.output, flags.rows);
   Table table{{}, {{}, {}}};
   for (const Field& field : seen.schema) {
@@ -77,7 +78,7 @@ void inspect(const LookFlags& flags) {
   Summary summary;
   RunOptions options = flags.options();
   options.progress = [&](const Summary& latest) { summary = latest; };
-  Session session(Package::from_json({{"nodes", Json::array({tried})}}), options);
+  Session session(Package::from_json({{"nodes", Json::array({tried})}}, {}, runner_components()), options);
   const Preview seen = preview(session, "input", kFirstValues, true);
 
   const NodeSummary& counts = summary.nodes.at(0);
@@ -101,7 +102,7 @@ void inspect(const LookFlags& flags) {
 }
 
 void show_components(const LookFlags& flags) {
-  const Registry registry = standard_components();
+  const Registry registry = runner_components();
   print(flags.markdown       ? reference_markdown(registry)
         : flags.type.empty() ? list_components(registry)
                              : describe_component(registry, flags.type));
@@ -119,7 +120,7 @@ void add_look_commands(CLI::App& app) {
       ->check(CLI::IsMember({"text", "dot", "mermaid"}));
   explaining.callback([flags] {
     const RunOptions options = flags->options();
-    Session session(Package::load(flags->package), options);
+    Session session(Package::load(flags->package, runner_components()), options);
     print(explain(session, static_cast<ExplainFormat>(read_choice(flags->format, choices(ExplainFormat())))));
   });
 
@@ -145,7 +146,7 @@ void add_look_commands(CLI::App& app) {
   components.callback([flags] { show_components(*flags); });
 
   app.add_subcommand("schema", "Prints the JSON Schema of packages, for editors")->callback([] {
-    print(package_schema(standard_components()).dump(1) + '\n');
+    print(package_schema(runner_components()).dump(1) + '\n');
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/io/output_file.hpp"
 #include "pipelines/debug/observers.hpp"
+#include "tools/runner/components.hpp"
 #include "tools/runner/file_flags.hpp"
 #include "tools/runner/run_command.hpp"
 
@@ -91,7 +92,7 @@ void add_reshape(CLI::App& app, const std::string& type, const std::string& summ
   command.callback([flags] {
     flags->file.with_flag_names([&] {
       const Json package = package_for(*flags);
-      run_package([&] { return Package::from_json(package); }, *flags);
+      run_package([&] { return Package::from_json(package, {}, runner_components()); }, *flags);
       if (!flags->save.empty()) save(package, flags->save);
     });
   });

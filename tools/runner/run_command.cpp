@@ -7,6 +7,7 @@
 #include "core/io/output_file.hpp"
 #include "pipelines/debug/observers.hpp"
 #include "pipelines/debug/report.hpp"
+#include "tools/runner/components.hpp"
 #include "tools/runner/logging.hpp"
 #include "tools/runner/progress.hpp"
 #include "tools/runner/signals.hpp"
@@ -81,7 +82,8 @@ void run_watched(const Package& package, const RunOptions& options, const RunFla
 }
 
 void validate(const RunFlags& flags) {
-  const std::vector<std::string> unchecked = Package::load(flags.package).validate(flags.options());
+  const std::vector<std::string> unchecked =
+      Package::load(flags.package, runner_components()).validate(flags.options());
   fmt::print(stderr, "{} is valid\n", flags.package);
   if (!unchecked.empty())
     fmt::print(stderr, "left unchecked until the data gives their columns: {}\n", fmt::join(unchecked, ", "));
@@ -115,7 +117,7 @@ void add_run_commands(CLI::App& app) {
   CLI::App& run = *app.add_subcommand("run", "Runs a package");
   flags->add_package_to(run);
   flags->add_running_to(run);
-  run.callback([flags] { run_package([&] { return Package::load(flags->package); }, *flags); });
+  run.callback([flags] { run_package([&] { return Package::load(flags->package, runner_components()); }, *flags); });
 
   CLI::App& check = *app.add_subcommand("validate", "Checks a package, and writes nothing");
   flags->add_package_to(check);

@@ -3,8 +3,8 @@
 #include <arrow/c/bridge.h>
 #include <arrow/type.h>
 
-#include "core/data/arrow_status.hpp"
-#include "core/data/interchange.hpp"
+#include "components/arrow/arrow_status.hpp"
+#include "components/arrow/interchange.hpp"
 #include "core/text/format.hpp"
 #include "core/text/table.hpp"
 

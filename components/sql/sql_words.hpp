@@ -63,6 +63,4 @@ constexpr SqlTypes kOracleTypes{.text = "VARCHAR2(4000)",
                                 .decimal = "NUMBER({},{})"};
 constexpr SqlTypes kSnowflakeTypes{.text = "VARCHAR", .timestamp = "TIMESTAMP_NTZ(6)", .binary = "BINARY"};
 
-bool is_binary(const Type& type);
-
 }  // namespace rowturn

@@ -1,4 +1,4 @@
-#include "core/text/foreign.hpp"
+#include "components/arrow/arrow_text.hpp"
 
 #include <arrow/array.h>
 #include <arrow/compute/cast.h>
@@ -9,22 +9,17 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/data/arrow_status.hpp"
+#include "components/arrow/arrow_status.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
 
-bool is_bytes(arrow::Type::type id) {
-  return id == arrow::Type::BINARY || id == arrow::Type::LARGE_BINARY || id == arrow::Type::BINARY_VIEW ||
-         id == arrow::Type::FIXED_SIZE_BINARY;
-}
-
 std::string json_of(const arrow::Scalar& value);
 
 std::string text_of(const arrow::Scalar& value) {
   const auto id = value.type->id();
-  if (is_bytes(id)) return "\\x" + arrow::HexEncode(static_cast<const arrow::BaseBinaryScalar&>(value).view());
+  if (is_bytes(*value.type)) return "\\x" + arrow::HexEncode(static_cast<const arrow::BaseBinaryScalar&>(value).view());
   if (id == arrow::Type::EXTENSION) return text_of(*static_cast<const arrow::ExtensionScalar&>(value).value);
   if (id == arrow::Type::DICTIONARY)
     return text_of(*checked(static_cast<const arrow::DictionaryScalar&>(value).GetEncodedValue()));
@@ -52,18 +47,23 @@ std::string json_of(const arrow::Scalar& value) {
 
 }  // namespace
 
-Column foreign_to_text(const Column& column) {
-  const auto id = column->type->id();
-  if (!is_bytes(id) && id != arrow::Type::EXTENSION && arrow::compute::CanCast(*column->type, *arrow::utf8())) {
-    Column text = checked(arrow::compute::Cast(column, arrow::utf8())).array();
+bool is_bytes(const arrow::DataType& type) {
+  return arrow::is_binary(type.id()) || type.id() == arrow::Type::BINARY_VIEW ||
+         type.id() == arrow::Type::FIXED_SIZE_BINARY;
+}
+
+Column arrow_to_text(const ArrowColumn& data) {
+  const auto id = data->type->id();
+  if (!is_bytes(*data->type) && id != arrow::Type::EXTENSION && arrow::compute::CanCast(*data->type, *arrow::utf8())) {
+    Column text = import_column(cast(data, arrow::utf8()));
     // Arrow writes a remark in place of a time that it cannot spell.
     if (Texts(text).all_bytes().find("<value out of range") != std::string_view::npos)
       throw RunError(Code::overflow,
-                     fmt::format("a {} lies too far off to be written as text", column->type->ToString()));
+                     fmt::format("a {} lies too far off to be written as text", data->type->ToString()));
     return text;
   }
-  const auto array = arrow::MakeArray(column);
-  TextBuilder texts(length(column));
+  const auto array = arrow::MakeArray(data);
+  TextBuilder texts(data->length);
   for (int64_t row = 0; row < array->length(); ++row) {
     const auto value = checked(array->GetScalar(row));
     value->is_valid ? texts.add(text_of(*value)) : texts.add_null();

@@ -1,6 +1,5 @@
-#include "components/odbc/sql_words.hpp"
+#include "components/sql/sql_words.hpp"
 
-#include <arrow/type.h>
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
@@ -35,12 +34,6 @@ void read_option(const Json& json, TableName& table, Reading& reading) {
 
 Json option_schema(Of<TableName>) { return {{"type", "string"}}; }
 
-bool is_binary(const Type& type) {
-  if (type.kind != Kind::other) return false;
-  const arrow::Type::type id = type.foreign->id();
-  return arrow::is_binary(id) || id == arrow::Type::FIXED_SIZE_BINARY || id == arrow::Type::BINARY_VIEW;
-}
-
 std::string SqlTypes::name(const Type& type) const {
   const Type ours = type.native();
   switch (ours.kind) {
@@ -54,7 +47,7 @@ std::string SqlTypes::name(const Type& type) const {
     default: break;
   }
   if (ours.size > 0 && ours.size <= longest_sized_text) return fmt::format(fmt::runtime(sized_text), ours.size);
-  return std::string(is_binary(ours) ? binary : text);
+  return std::string(ours.is_binary() ? binary : text);
 }
 
 std::string SqlTypes::create_table(std::string_view table, const Schema& columns, char open, char close) const {

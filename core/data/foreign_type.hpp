@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/data/column.hpp"
+
+namespace rowturn {
+
+/// One of Arrow's types that is none of ours, with all that only Arrow's library can do to its columns. Those types
+/// come only from components that link the library, so nothing else needs it; see components/arrow/arrow_type.hpp.
+class ForeignType {
+ public:
+  virtual ~ForeignType() = default;
+
+  virtual std::string name() const = 0;
+  virtual bool equals(const ForeignType& other) const = 0;
+  virtual bool is_binary() const = 0;
+  virtual bool is_nested() const = 0;
+  /// Our own type that holds its values, if there is one.
+  virtual std::optional<Type> native() const = 0;
+
+  virtual Column nulls(size_t rows) const = 0;
+  virtual Column to_text(const Column& column) const = 0;
+  /// Null if a value does not fit.
+  virtual Column to_native(const Column& column) const = 0;
+  /// Refuses a value that this type cannot hold.
+  virtual Column cast(const Column& column, const Type& from) const = 0;
+
+  // For columns of the `foreign` layout.
+  virtual Column take(const Column& column, std::span<const Row> rows) const = 0;
+  virtual Column concatenate(std::span<const Column> parts) const = 0;
+  virtual void pack(const Column& column, Bytes& into) const = 0;
+  virtual Column unpack(std::string_view packed) const = 0;
+};
+
+}  // namespace rowturn
