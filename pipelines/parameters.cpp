@@ -90,7 +90,12 @@ std::optional<Reading::Resolved> Parameters::resolve(const Json& json, bool verb
   if (json.is_object() && json.contains("$expr")) {
     if (json.size() > 1 || !json["$expr"].is_string())
       refuse(R"("$expr" stands alone in its object, with an expression as text)");
-    return Reading::Resolved{evaluate_property(json["$expr"], run_)};
+    const Json value = evaluate_property(json["$expr"], run_);
+    const auto starts_it = [&](const std::string& name) {
+      return scalar_text(json["$expr"]).find('@' + name) != std::string::npos && run_.parameters.contains(name) &&
+             scalar_text(value).starts_with(scalar_text(run_.parameters[name])) && run_.parameters[name] != "";
+    };
+    return Reading::Resolved{value, std::ranges::any_of(given_, starts_it)};
   }
   if (verbatim || !json.is_string() || json.get_ref<const std::string&>().find("${") == std::string::npos)
     return std::nullopt;

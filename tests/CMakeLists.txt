@@ -36,6 +36,7 @@ endforeach()
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=")
   # Arrow's own pool would hide each buffer's bounds, and a report must not pass for the exit code of a failed run.
   set(watched ARROW_DEFAULT_MEMORY_POOL=system ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+              LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/lsan.supp
               TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/tsan.supp)
   get_directory_property(all_tests TESTS)
   set_property(TEST ${all_tests} APPEND PROPERTY ENVIRONMENT ${watched})

@@ -35,8 +35,8 @@ class ExcelReader : public TableSource {
       files.add_columns(file, table->columns());
       if (file == 0) table_ = std::move(table);
     }
-    const std::vector<TypeSpec> specs = options.fields.specs(files.columns().schema());
-    set_types({specs.begin(), specs.end()});
+    specs_ = options.fields.specs(files.columns().schema());
+    set_types({specs_.begin(), specs_.end()});
     overlap_windows();
   }
 
@@ -70,7 +70,8 @@ class ExcelReader : public TableSource {
   std::vector<Piece> next_window() override {
     std::vector<Piece> window;
     while (table_) {
-      for (SheetTable::Part& part : reading(file_, [&] { return table_->next(); }))
+      const auto commas = files.columns().of_table(file_, [&](size_t column) { return specs_[column].wants_comma(); });
+      for (SheetTable::Part& part : reading(file_, [&] { return table_->next(commas); }))
         window.push_back({std::move(part.batch), file_, part.blank});
       if (!window.empty()) break;
       table_.reset();
@@ -80,6 +81,7 @@ class ExcelReader : public TableSource {
   }
 
   const ExcelSource& options_;
+  std::vector<TypeSpec> specs_;
   std::unique_ptr<SheetTable> table_;
   size_t file_ = 0;
 };

@@ -106,13 +106,13 @@ std::vector<SampleRow> SheetTable::sample(size_t first_line, size_t filled_rows)
   return rows;
 }
 
-SheetTable::Part SheetTable::tabulate(const SheetRows& rows) const {
+SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const std::vector<bool>& wants_comma) const {
   std::vector<TextBuilder> builders(columns_.size() + 1);
   RawVector<Origin> origins;
   Part part;
   for (const SheetRows::Line& line : rows.lines) {
     if (line.number < first_line_ || line.number > range_.last.row) continue;
-    const bool uncalculated = line.uncalculated && within_range({*line.uncalculated, 0});
+    const bool uncalculated = line.uncalculated && within_range({*line.uncalculated});
     const auto holds_value = [&](size_t cell) {
       return within_range(rows.cells[cell]) && !without_outer_spaces(rows.text(cell)).empty();
     };
@@ -128,7 +128,8 @@ SheetTable::Part SheetTable::tabulate(const SheetRows& rows) const {
     for (size_t cell = line.first_cell; cell < line.end_cell; ++cell) {
       if (const size_t column = rows.cells[cell].column - first_column_; column < columns_.size()) {
         builders[column].add_nulls_up_to(origins.size());
-        builders[column].add_padded(rows.text(cell));
+        const bool respell = rows.cells[cell].is_number != 0 && wants_comma[column];
+        respell ? builders[column].add_with_comma(rows.text(cell)) : builders[column].add_padded(rows.text(cell));
       } else if (holds_value(cell)) {
         flaw = fmt::format(R"({} in {} lies outside the table; see "range" and "skip")", quote(rows.text(cell)),
                            CellAddress{rows.cells[cell].column + size_t{1}, line.number}.text());
@@ -158,11 +159,11 @@ void SheetTable::hold_back_footer(std::vector<Part>& parts) {
   }
 }
 
-std::vector<SheetTable::Part> SheetTable::next() {
+std::vector<SheetTable::Part> SheetTable::next(const std::vector<bool>& wants_comma) {
   if (unread_.empty()) read_more();
   const std::vector<SheetRows> rows = std::exchange(unread_, {});
   std::vector<Part> parts(rows.size());
-  context_.run.parallel_for(rows.size(), [&](size_t i) { parts[i] = tabulate(rows[i]); });
+  context_.run.parallel_for(rows.size(), [&](size_t i) { parts[i] = tabulate(rows[i], wants_comma); });
   if (footer_ > 0) hold_back_footer(parts);
   return parts;
 }

@@ -26,16 +26,16 @@ class SheetTable {
              Origin origin, Context& context);
 
   const Schema& columns() const { return columns_; }
-  /// None at the end.
-  std::vector<Part> next();
+  /// None at the end. The numbers in a column that `wants_comma` get one for their point.
+  std::vector<Part> next(const std::vector<bool>& wants_comma);
 
  private:
   bool read_more();
   bool within_range(const SheetRows::Cell& cell) const {
-    return cell.column + 1 >= range_.first.column && cell.column < range_.last.column;
+    return size_t{cell.column} + 1 >= range_.first.column && size_t{cell.column} < range_.last.column;
   }
   std::vector<SampleRow> sample(size_t first_line, size_t filled_rows);
-  Part tabulate(const SheetRows& rows) const;
+  Part tabulate(const SheetRows& rows, const std::vector<bool>& wants_comma) const;
   void hold_back_footer(std::vector<Part>& rows);
 
   std::unique_ptr<Workbook> book_;

@@ -108,6 +108,7 @@ class Workbook::RowParser : public TextCollector {
     if (formula_ && (!has_value || (value.empty() && type != "str"))) rows.lines.back().uncalculated = column;
     if (value.empty()) return;
     const size_t before = rows.texts.size();
+    bool is_number = false;
     if (type == "s") {
       const size_t index = whole_number(value, SIZE_MAX);
       if (index >= book_.string_ends_.size() - 1)
@@ -115,15 +116,16 @@ class Workbook::RowParser : public TextCollector {
       rows.texts.append(
           {book_.strings_.data() + book_.string_ends_[index], book_.strings_.data() + book_.string_ends_[index + 1]});
     } else if (type.empty() || type == "n") {
-      append_number(value, style_ < book_.styles_.size() ? book_.styles_[style_] : CellStyle(), book_.from_1904_,
-                    rows.texts);
+      const CellStyle style = style_ < book_.styles_.size() ? book_.styles_[style_] : CellStyle();
+      append_number(value, style, book_.from_1904_, rows.texts);
+      is_number = style.meaning == CellStyle::Meaning::number;
     } else {
       append_unescaped(type != "b" ? value : value == "0" || value == "false" ? "false" : "true", rows.texts);
     }
     if (rows.texts.size() > Archive::kLargestHeld)
       fail("a few of its rows unpack to more than {}", ByteSize{Archive::kLargestHeld}.text());
     if (rows.texts.size() == before) return;
-    rows.cells.push_back({column, static_cast<uint32_t>(rows.texts.size())});
+    rows.cells.push_back({column, is_number ? 1U : 0U, static_cast<uint32_t>(rows.texts.size())});
     rows.lines.back().end_cell = rows.cells.size();
   }
 

@@ -23,8 +23,9 @@ struct CellAddress {
 /// Some rows of a sheet, with the cells that hold something.
 struct SheetRows {
   struct Cell {
-    uint32_t column;  ///< counting from 0
-    uint32_t end;     ///< of its text, which starts where the one before ends
+    uint32_t column : 31;  ///< counting from 0
+    uint32_t is_number : 1;
+    uint32_t end;  ///< of its text, which starts where the one before ends
   };
   struct Line {
     size_t number;  ///< counting from 1; 0 until it is known, where the sheet does not say

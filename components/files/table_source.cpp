@@ -13,11 +13,8 @@ void TableSource::set_types(std::vector<std::optional<TypeSpec>> specs) {
 }
 
 Usage TableSource::wanted_of(size_t file, size_t columns) const {
-  Usage of_file(columns);
-  for (size_t column = 0; column < specs_.size(); ++column) {
-    if (const auto position = files.columns().position(file, column))
-      of_file[*position] = wanted[column] || specs_[column];
-  }
+  Usage of_file = files.columns().of_table(file, [&](size_t column) { return wanted[column] || specs_[column]; });
+  of_file.resize(columns);
   return of_file;
 }
 

@@ -31,7 +31,7 @@ AggregateTypes aggregate_types(Aggregate aggregate, const Field& values) {
     default: break;
   }
   require_declared(values, fmt::format("take the {} of", name_of(aggregate)));
-  const Type native = type.native();
+  const Type native = type.is_null() ? Type{Kind::int64} : type.native();
   const bool orders = aggregate == Aggregate::min || aggregate == Aggregate::max;
   if (orders ? native.kind == Kind::other : !native.is_number()) {
     refuse(R"(cannot take the {} of {}, which is {}; convert it with "as")", name_of(aggregate), quote(values.name),

@@ -48,6 +48,14 @@ Prepared Layout::prepare(const Batch& batch, Faults& faults) const {
 
   Row any_unmatched = 0;
   for (const Row slot : prepared.slots) any_unmatched |= slot;
+  const auto rows_whose_slot = [&](auto test) {
+    Mask mask(batch.rows);
+    std::ranges::transform(prepared.slots, mask.begin(), test);
+    return mask;
+  };
+  for (const Measure& measure : discovering) {
+    if (any_unmatched < 0) values_of(measure, batch, rows_whose_slot([](Row slot) { return slot < 0; }), faults);
+  }
   for (size_t row = 0; (any_unmatched < 0 || faults.removes_any()) && row < batch.rows; ++row) {
     if (faults.removes(row)) {
       prepared.slots[row] = kNoRow;
@@ -56,17 +64,15 @@ Prepared Layout::prepare(const Batch& batch, Faults& faults) const {
                  [&] { return describe_keys(prepared, static_cast<Row>(row), "no column takes"); });
     }
   }
-  for (const Measure& measure : measures) prepared.values.push_back(values_of(measure, batch, prepared.slots, faults));
+  for (const Measure& measure : measures) {
+    const auto reaches = [&](Row slot) { return slot >= 0 && measure.position_of_slot[slot] >= 0; };
+    prepared.values.push_back(
+        values_of(measure, batch, measure.can_fail() ? rows_whose_slot(reaches) : Mask(), faults));
+  }
   return prepared;
 }
 
-Column Layout::values_of(const Measure& measure, const Batch& batch, const Rows& row_slots, Faults& faults) const {
-  Mask reaching;
-  if (measure.can_fail()) {
-    reaching.resize(batch.rows);
-    std::ranges::transform(row_slots, reaching.begin(),
-                           [&](Row slot) { return slot >= 0 && measure.position_of_slot[slot] >= 0; });
-  }
+Column Layout::values_of(const Measure& measure, const Batch& batch, MaskView reaching, Faults& faults) const {
   const Column values = measure.value.evaluate(batch, faults, reaching);
   const Type& type = measure.value.field.type;
   if (!measure.as) return widen(values, type, measure.types.input);

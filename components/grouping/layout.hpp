@@ -21,6 +21,8 @@ struct Measure {
   size_t width = 0;
   Rows position_of_slot;  ///< `kNoRow` where the slot has no cell of this measure
 
+  /// The same measure without any cell.
+  Measure blank() const { return {value, as, aggregate, types, fill}; }
   bool can_fail() const { return as || value.can_fail(); }
 };
 
@@ -47,6 +49,7 @@ struct Layout {
   std::vector<std::vector<Column>> listed_keys;  ///< by slot, where each was added by itself
   Mask exclusive;                                ///< for each slot, whether a second row is a `duplicate_key`
   std::vector<Measure> measures;
+  std::vector<Measure> discovering;  ///< what kept a faulty row from adding its column to a discovery
   std::vector<Cell> cells;
   Schema output;
 
@@ -62,7 +65,7 @@ struct Layout {
   void trace_sets(const Batch& sets, const Context& context) const;
 
  private:
-  Column values_of(const Measure& measure, const Batch& batch, const Rows& row_slots, Faults& faults) const;
+  Column values_of(const Measure& measure, const Batch& batch, MaskView reaching, Faults& faults) const;
   std::string describe_keys(const Prepared& prepared, Row row, std::string_view relation) const;
 };
 

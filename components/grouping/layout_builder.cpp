@@ -75,8 +75,7 @@ void LayoutBuilder::add_cell(Row slot, const Recipe& recipe, std::string name, s
       break;
   }
   if (index == layout_.measures.size()) {
-    const Measure& model = recipe.measure;
-    layout_.measures.push_back({model.value, model.as, model.aggregate, model.types, model.fill});
+    layout_.measures.push_back(recipe.measure.blank());
     recipe_of_measure_.push_back(&recipe);
   }
   Measure& measure = layout_.measures[index];

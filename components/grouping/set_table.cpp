@@ -93,7 +93,7 @@ Batch SetTable::heads(size_t first, size_t count) const {
 }
 
 /// All the measure's output columns, one after the other.
-Column SetTable::cells_of(size_t measure, size_t first, size_t count) const {
+Column SetTable::cells_of(size_t measure, size_t first, size_t count) const try {
   const size_t width = layout_.measures[measure].width;
   RawVector<size_t> cells(count * width);
   size_t* next = cells.data();
@@ -108,6 +108,8 @@ Column SetTable::cells_of(size_t measure, size_t first, size_t count) const {
   for (size_t i = 0; i < cells.size(); ++i)
     picks[i] = static_cast<Row>(accumulator.reached(cells[i]) ? i : cells.size());
   return take(concatenate(std::array{values, fill}), picks);
+} catch (const RunError& error) {
+  throw error.reworded(fmt::format("{}: {}", quote(layout_.measures[measure].value.field.name), error.what()));
 }
 
 Batch SetTable::rows(size_t first, size_t count) const {

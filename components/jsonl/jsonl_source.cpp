@@ -1,5 +1,4 @@
 // Reads its files twice: first for every key and its type, and then for the rows.
-#include <set>
 
 #include "components/components.hpp"
 #include "components/jsonl/json_line.hpp"
@@ -58,35 +57,30 @@ struct JsonKeys {
   }
 };
 
-/// Why a line is no row, or nothing.
-std::string_view flaw_of(JsonLine& json, std::string_view line) {
-  if (!json.read(line)) return "is not a JSON object";
-  const auto members = json.members();
-  constexpr size_t kFewKeys = 128;
-  if (members.size() > kFewKeys) {
-    std::vector<size_t> hashes;
-    for (const JsonLine::Member& member : members) hashes.push_back(std::hash<std::string_view>()(member.key));
-    std::ranges::sort(hashes);
-    if (std::ranges::adjacent_find(hashes) == hashes.end()) return {};
-    std::set<std::string_view> keys;
-    for (const JsonLine::Member& member : members) keys.insert(member.key);
-    return keys.size() < members.size() ? "has a key twice" : "";
-  }
-  // Keys are compared only if their bits in a small filter collide.
-  uint64_t seen = 0;
-  for (size_t i = 0; i < members.size(); ++i) {
-    const std::string_view key = members[i].key;
-    const uint64_t bit =
-        uint64_t{1} << (key.empty() ? 0 : (key.size() * 11 + key.back() + key.front() * size_t{5}) % 64);
-    if ((seen & bit) != 0 && std::ranges::count(members.first(i), key, &JsonLine::Member::key) > 0)
-      return "has a key twice";
-    seen |= bit;
-  }
-  return {};
-}
-
 class JsonLinesSource : public TextSource {
  protected:
+  /// Calls `take(row, position, member)` for each value that is not null, and reports the lines that are no rows.
+  /// `place(key, guess)` gives the position of a key.
+  template <class Place, class Take>
+  static void read_values(std::vector<std::string_view>& lines, Faults& faults, Place place, Take take) {
+    const Mask specials = Specials::in_each({lines.data(), 1, lines.size()}, '\\', '\\');
+    JsonLine json;
+    std::vector<size_t> positions;
+    for (size_t row = 0; row < lines.size(); ++row) {
+      if (faults.has(row)) continue;
+      if (const std::string_view flaw = json.read(lines[row], specials[row] == 0); !flaw.empty()) {
+        faults.add(row, Code::malformed_row, {}, [&] { return fmt::format("{} {}", quote(lines[row]), flaw); });
+        continue;
+      }
+      const std::span<const JsonLine::Member> members = json.members();
+      positions.resize(members.size());
+      for (size_t i = 0; i < members.size(); ++i) {
+        if (!json.same_keys()) positions[i] = place(members[i].key, i == 0 ? 0 : positions[i - 1] + 1);
+        if (members[i].text.data() != nullptr) take(row, positions[i], members[i]);
+      }
+    }
+  }
+
   JsonLinesSource(FileSet all, Context& of_node) : TextSource(std::move(all), kUtf8, of_node) {
     for (size_t file = 0; file < files.size(); ++file) add_body({.input = open(file, 0, Dialect().max_record)});
   }
@@ -114,26 +108,23 @@ class JsonlReader : public JsonLinesSource {
 
  private:
   std::vector<std::string_view> decode(TextChunk& chunk, Work& work) const override {
-    const std::vector<std::string_view> lines = lines_of(chunk, work);
+    std::vector<std::string_view> lines = lines_of(chunk, work);
     const JsonKeys& keys = keys_[chunk.file];
     std::vector<TextBuilder> builders;
     while (builders.size() < keys.names.size()) builders.emplace_back(lines.size());
-    JsonLine json;
-    for (size_t row = 0; row < lines.size(); ++row) {
-      if (work.faults.has(row)) continue;
-      if (const std::string_view flaw = flaw_of(json, lines[row]); !flaw.empty()) {
-        work.faults.add(row, Code::malformed_row, {}, [&] { return fmt::format("{} {}", quote(lines[row]), flaw); });
-        continue;
-      }
-      size_t next = 0;
-      for (const JsonLine::Member& member : json.members()) {
-        const auto position = keys.find(member.key, next);
-        if (position == kMostKeys) fail("{} changed while it was being read", files[chunk.file].name);
-        builders[position].add_nulls_up_to(row);
-        if (member.text.data() != nullptr) builders[position].add_padded(member.text);
-        next = position + 1;
-      }
-    }
+    const auto commas =
+        files.columns().of_table(chunk.file, [&](size_t column) { return specs_[column].wants_comma(); });
+    const auto place = [&](std::string_view key, size_t guess) {
+      const size_t position = keys.find(key, guess);
+      if (position == kMostKeys) fail("{} changed while it was being read", files[chunk.file].name);
+      return position;
+    };
+    read_values(lines, work.faults, place, [&](size_t row, size_t position, const JsonLine::Member& member) {
+      TextBuilder& builder = builders[position];
+      builder.add_nulls_up_to(row);
+      member.kind == Kind::float64&& commas[position] ? builder.add_with_comma(member.text)
+                                                      : builder.add_padded(member.text);
+    });
     std::vector<Column> texts;
     for (TextBuilder& builder : builders) {
       builder.add_nulls_up_to(lines.size());
@@ -179,16 +170,12 @@ class JsonlSurvey : public JsonLinesSource {
  private:
   std::vector<std::string_view> decode(TextChunk& chunk, Work& work) const override {
     JsonKeys found;
-    JsonLine json;
-    for (const std::string_view line : lines_of(chunk, work)) {
-      if (!flaw_of(json, line).empty()) continue;
-      size_t next = 0;
-      for (const JsonLine::Member& member : json.members()) {
-        const size_t position = found.add(member.key, next);
-        if (member.text.data() != nullptr) found.kinds[position].add(member.kind, member.text);
-        next = position + 1;
-      }
-    }
+    std::vector<std::string_view> lines = lines_of(chunk, work);
+    read_values(
+        lines, work.faults, [&](std::string_view key, size_t guess) { return found.add(key, guess); },
+        [&](size_t, size_t position, const JsonLine::Member& member) {
+          found.kinds[position].add(member.kind, member.text);
+        });
     work.faults = {};  // the second reading reports them
     remember({chunk.file, chunk.first}, std::move(found));
     return {};

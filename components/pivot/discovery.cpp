@@ -44,7 +44,7 @@ class Discovery : public Survey {
     } catch (const PackageError& error) {
       fail("{}", error.what());  // the data is at fault, not the package
     }
-    return std::move(spreader_).finish(found_.empty());
+    return std::move(spreader_).finish(found_.empty(), !reference_);
   }
 
  private:
@@ -80,10 +80,12 @@ class Discovery : public Survey {
     return work.faults.survivors(std::move(keys));
   }
 
-  Batch names_in(const Batch& list) const {
+  Batch names_in(const Batch& list) const try {
     const Batch named = list.take(rows_where(valid_mask(list.columns[0])));
     const Type& type = spreader_.builder.on()[0].field.type;
     return named.with({widen(named.columns[0], reference_.value_or(Field()).type, type.is_text() ? Type() : type)});
+  } catch (const RunError& error) {
+    throw error.reworded(fmt::format("measures_from: {}", error.what()));
   }
 
   Spreader spreader_;

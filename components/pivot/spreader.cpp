@@ -132,8 +132,13 @@ void Spreader::add_found(const Batch& keys) {
   }
 }
 
-std::unique_ptr<Operator> Spreader::finish(bool found_nothing) && {
+std::unique_ptr<Operator> Spreader::finish(bool found_nothing, bool found_in_input) && {
+  std::vector<Measure> discovering;
+  for (const LayoutBuilder::Recipe* recipe : recipes_) {
+    if (found_in_input && recipe->measure.can_fail()) discovering.push_back(recipe->measure.blank());
+  }
   Layout layout = std::move(builder).finish();
+  layout.discovering = std::move(discovering);
   layout.output.found_nothing = found_nothing;
   return make_grouping(std::move(layout), options_.input, context_);
 }

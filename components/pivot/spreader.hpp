@@ -59,8 +59,8 @@ class Spreader {
   /// Adds the columns of the pivot keys that have none yet; there is one column of keys for each of `on`.
   void add_found(const Batch& keys);
   void check_names() const { builder.check_names(wording_.advice); }
-  /// `found_nothing` marks the output of a discovery that found no columns.
-  std::unique_ptr<Operator> finish(bool found_nothing = false) &&;
+  /// `found_nothing` marks the output of a discovery that found no columns; `found_in_input`, one that saw these rows.
+  std::unique_ptr<Operator> finish(bool found_nothing = false, bool found_in_input = false) &&;
 
   LayoutBuilder builder;
 

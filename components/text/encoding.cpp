@@ -4,6 +4,8 @@
 
 #include <cerrno>
 
+#include <unordered_map>
+#include "core/data/keys.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -54,10 +56,12 @@ class Converter {
   iconv_t handle_;
 };
 
+}  // namespace
+
 /// An encoding with one byte for each character and ASCII in its place, as a table that iconv fills in.
 class CodePage {
  public:
-  static std::optional<CodePage> of(const std::string& encoding) {
+  static std::shared_ptr<const CodePage> of(const std::string& encoding) {
     CodePage page;
     Converter converter(encoding, "UTF-8");
     for (size_t code = 0; code < page.letters_.size(); ++code) {
@@ -67,34 +71,39 @@ class CodePage {
       const int error = converter.convert(text, letter);
       if (error == EILSEQ) letter.append(marked_bad(byte));
       if (letter.empty() || letter.size() > 3 || (code < 0x80 && view(letter) != std::string_view(&byte, 1)))
-        return std::nullopt;
+        return nullptr;
+      if (error == 0) page.codes_.emplace(key_of(view(letter)), byte);
       page.letters_[code] = {load<std::array<char, 3>>(letter.data()), static_cast<uint8_t>(letter.size())};
     }
-    return page;
+    return std::make_shared<CodePage>(std::move(page));
   }
 
   /// `text` is padded.
   void decode(std::string_view text, Bytes& into) const {
-    constexpr uint64_t kHighBits = 0x8080808080808080;
     into.reserve(into.size() + 3 * text.size());
     char* out = into.end();
-    for (size_t at = 0; at < text.size();) {
-      std::memcpy(out, &text[at], 16);
-      const uint64_t front = load<uint64_t>(&text[at]) & kHighBits;
-      const uint64_t back = load<uint64_t>(&text[at] + 8) & kHighBits;
-      if ((front | back) == 0 && at + 16 <= text.size()) {
-        at += 16;
-        out += 16;
-        continue;
-      }
-      const size_t ascii = std::min<size_t>((front != 0 ? std::countr_zero(front) : 64 + std::countr_zero(back)) / 8,
-                                            text.size() - at - 1);
-      const Letter letter = letters_[static_cast<uint8_t>(text[at + ascii])];
-      store(out + ascii, letter);
-      out += ascii + letter.size;
-      at += ascii + 1;
+    while (copy_ascii(text, out)) {
+      const Letter letter = letters_[static_cast<uint8_t>(text[0])];
+      store(out, letter);
+      out += letter.size;
+      text.remove_prefix(1);
     }
     into.resize(out - into.data());
+  }
+
+  /// `text` is padded.
+  std::optional<Bytes> encode(std::string_view text) const {
+    Bytes encoded(text.size());
+    char* out = encoded.data();
+    while (copy_ascii(text, out)) {
+      const std::string_view letter = text.substr(0, std::countl_one(static_cast<uint8_t>(text[0])));
+      const auto code = codes_.find(key_of(letter));
+      if (code == codes_.end()) return std::nullopt;
+      *out++ = code->second;
+      text.remove_prefix(letter.size());
+    }
+    encoded.resize(out - encoded.data());
+    return encoded;
   }
 
  private:
@@ -103,8 +112,26 @@ class CodePage {
     uint8_t size;
   };
 
+  static uint64_t key_of(std::string_view letter) { return head_of<1>(letter)[0]; }
+
+  /// Moves the ASCII at the front of `text` to `out`. False if that was all of it.
+  static bool copy_ascii(std::string_view& text, char*& out) {
+    constexpr uint64_t kHighBits = 0x8080808080808080;
+    for (size_t ascii = 16; ascii == 16; text.remove_prefix(ascii), out += ascii) {
+      std::memcpy(out, text.data(), 16);
+      const uint64_t front = load<uint64_t>(text.data()) & kHighBits;
+      const uint64_t back = load<uint64_t>(text.data() + 8) & kHighBits;
+      if ((front | back) == 0 && text.size() >= 16) continue;
+      ascii = std::min<size_t>((front != 0 ? std::countr_zero(front) : 64 + std::countr_zero(back)) / 8, text.size());
+    }
+    return !text.empty();
+  }
+
   std::array<Letter, 256> letters_{};
+  std::unordered_map<uint64_t, char> codes_;
 };
+
+namespace {
 
 /// Left to find the order itself, iconv takes a U+FEFF anywhere in the text for a mark, and drops it.
 std::string with_byte_order(const std::string& name, std::string_view start) {
@@ -120,7 +147,7 @@ class Decoder : public ByteStream {
       : stream_(std::move(stream)),
         name_(encoding.name),
         unit_(encoding.encode("a").value().size()),
-        page_(CodePage::of(name_)) {}
+        page_(encoding.page) {}
 
   bool ready(std::chrono::milliseconds patience) override { return stream_->ready(patience); }
 
@@ -134,7 +161,7 @@ class Decoder : public ByteStream {
     if (!converter_ && more && input_.size() < unit_) return true;
     if (!converter_) converter_.emplace(with_byte_order(name_, view(input_)), "UTF-8");
     std::string_view rest = view(input_);
-    if (page_) page_->decode(std::exchange(rest, rest.substr(rest.size())), into);
+    if (page_ && !rest.empty()) page_->decode(std::exchange(rest, rest.substr(rest.size())), into);
     for (int error = 0; (error = converter_->convert(rest, into)) == EILSEQ || (error != 0 && !more);) {
       for (const char byte : rest.substr(0, unit_)) into.append(marked_bad(byte));
       rest.remove_prefix(std::min(unit_, rest.size()));
@@ -148,7 +175,7 @@ class Decoder : public ByteStream {
   std::string name_;
   std::optional<Converter> converter_;
   size_t unit_;  ///< bytes to pass over after a bad one
-  std::optional<CodePage> page_;
+  std::shared_ptr<const CodePage> page_;
   Bytes input_;
 };
 
@@ -183,6 +210,7 @@ std::string Encoding::preamble() const {
 }
 
 std::optional<Bytes> Encoding::encode(std::string_view text) const {
+  if (page) return page->encode(view(Bytes(std::span(text))));
   Converter converter("UTF-8", name);
   Bytes encoded;
   std::string_view rest = "\n";
@@ -204,7 +232,7 @@ void read_option(const Json& json, Encoding& encoding, Reading& reading) {
   read_option(json, encoding.name, reading);
   // iconv's //IGNORE and //TRANSLIT would change values, and an empty name means the locale's.
   if (encoding.name.empty() || encoding.name.find('/') != std::string::npos) refuse_value(json, "an encoding's name");
-  if (!encoding.is_utf8()) Converter(encoding.name, "UTF-8");
+  encoding.page = encoding.is_utf8() ? nullptr : CodePage::of(encoding.name);
 }
 
 Json option_schema(Of<Encoding>) { return {{"type", "string"}, {"default", Encoding().name}}; }

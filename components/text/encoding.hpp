@@ -7,9 +7,12 @@ namespace rowturn {
 
 constexpr std::string_view kByteOrderMark = "\uFEFF";
 
+class CodePage;
+
 /// An `encoding` option: any name that iconv knows.
 struct Encoding {
   std::string name = "UTF-8";
+  std::shared_ptr<const CodePage> page;  ///< if it has one byte for each character
 
   bool is_utf8() const;
   /// The stream as UTF-8. Bad bytes stay bad, so that their row is found; `escape` shows them.

@@ -14,16 +14,25 @@ constexpr size_t kMostRemembered = 20'000;
 
 bool is_number(std::string_view text) {
   Numeral number;
-  return parse_numeral(text, {.semicolon_file = true}, number) == nullptr;
+  return parse_numeral(text, {.comma_may_divide = true}, number) == nullptr;
 }
 
-/// Whether `above` looks like a row of the same table as `row`: as wide, or with a number over a number.
+/// Whether `above` looks like a row of the same table as `row`: as wide, or with a number over a number. A narrower row
+/// over a year is likelier a note.
 bool continues_table(const SampleRow& above, const SampleRow& row) {
-  if (above.cells.size() != row.cells.size()) return false;
-  for (size_t i = 0; i < row.cells.size(); ++i) {
-    if (is_number(above.cells[i]) && is_number(row.cells[i])) return true;
+  const bool as_wide = above.cells.size() == row.cells.size();
+  for (size_t i = 0; i < std::min(above.cells.size(), row.cells.size()); ++i) {
+    const std::string& cell = row.cells[i];
+    const bool is_year = cell.size() == 4 && cell > "1800" && cell < "2200";
+    if (is_number(above.cells[i]) && is_number(cell) && (as_wide || (!is_year && i > 0))) return true;
   }
-  return !above.cells.back().empty();
+  return as_wide && !above.cells.back().empty();
+}
+
+/// Whether `row` names every column of `below` but the first, as the header of a cross table does.
+bool heads_cross_table(const SampleRow& row, const SampleRow& below) {
+  return row.cells.size() == below.cells.size() && row.cells[0].empty() && row.filled() + 1 == row.cells.size() &&
+         row.filled() > 1;
 }
 
 std::vector<std::string> joined_names(std::span<const SampleRow> header, size_t width) {
@@ -82,7 +91,7 @@ bool HeaderOptions::follows_titles(std::span<const SampleRow> sample, size_t row
   const size_t filled = last.filled();
   for (const SampleRow& title : sample.first(row)) {
     if (title.filled() == 0) continue;
-    if (title.filled() >= filled) return false;
+    if (title.filled() >= filled || heads_cross_table(title, last)) return false;
     comments = comments && title.cells[0].starts_with('#');
     bare = bare && title.cells.size() == 1;
     nearest = &title;

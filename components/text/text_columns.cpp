@@ -13,12 +13,8 @@ std::vector<TypeSpec> FieldOptions::specs(const Schema& columns, bool semicolon_
   for (const std::optional<TypeSpec>& declared : types.of(columns)) {
     TypeSpec& spec = all.emplace_back(declared.value_or(TypeSpec()));
     spec.nulls.insert(spec.nulls.end(), nulls.begin(), nulls.end());
-    // A column's own mark wins over the source's use of the same character.
-    if (spec.marks.decimal == 0 && spec.marks.thousands != std::string(1, marks.decimal))
-      spec.marks.decimal = marks.decimal;
-    if (spec.marks.thousands.empty() && marks.thousands != std::string(1, spec.marks.decimal))
-      spec.marks.thousands = marks.thousands;
-    spec.marks.semicolon_file = semicolon_file;
+    spec.marks = spec.marks.over(marks);
+    spec.marks.point_may_group = spec.marks.comma_may_divide = semicolon_file;
   }
   return all;
 }

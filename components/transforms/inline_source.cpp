@@ -67,7 +67,8 @@ class InlineSource : public Component {
           cells.add_null();
         } else {
           kinds.add(cell.type.kind, cell.text);
-          cells.add(cell.text);
+          declared && declared->wants_comma() && cell.type.is_number() ? cells.add_with_comma(cell.text)
+                                                                       : cells.add(cell.text);
         }
       }
       texts.columns.push_back(std::move(cells).finish());

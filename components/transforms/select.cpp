@@ -1,3 +1,4 @@
+#include <set>
 #include "components/components.hpp"
 #include "components/description.hpp"
 #include "core/options/types.hpp"
@@ -44,20 +45,27 @@ class Select : public Component {
     std::vector<Picked> picked =
         for_option("columns", [&] { return columns_ ? columns_->pick(input) : all_but(input, {}); });
     Schema kept;
+    kept.found_nothing = input.found_nothing;
     for (const Picked& column : picked) kept.add({column.name, input[column.column].type, input[column.column].origin});
 
     std::vector<Field> fields = kept.fields();
+    std::set<size_t> renamed;
     for (const auto& entry : rename_) {
-      binding.attempt("rename", [&] { fields[kept.column(entry.first)].name = entry.second; });
+      binding.attempt("rename", [&] {
+        const size_t column = kept.column(entry.first);
+        if (!renamed.insert(column).second) refuse("it names the column {} twice", quote(kept[column].name));
+        fields[column].name = entry.second;
+      });
     }
     std::vector<std::optional<TypeSpec>> specs = types_.of(kept);
     described::Projection projection;
     for (size_t i = 0; i < fields.size(); ++i) {
       projection.items.push_back({BoundValue::of_column(input, picked[i].column, {}), specs[i]});
-      if (specs[i]) fields[i] = specs[i]->field(fields[i].name, fields[i].origin);
+      if (specs[i]) fields[i] = specs[i]->reading(fields[i].type).field(fields[i].name, fields[i].origin);
     }
     auto selection = std::make_unique<Selection>(std::move(picked), std::move(specs), input);
     selection->outputs = {Schema(std::move(fields))};
+    selection->outputs[0].found_nothing = input.found_nothing;
     selection->description = Description(std::move(projection));
     binding.attempt("rename", [&] { selection->outputs[0].check_names(); });
     return selection;

@@ -41,6 +41,16 @@ Type common_type(const NewColumn& column) {
       type = std::move(both);
     }
   }
+  return type.value_or(Type::null());
+}
+
+/// The type in which those of a column's entries meet that are undeclared.
+Type common_text(const NewColumn& column) {
+  std::optional<Type> type;
+  for (const auto& entry : column.entries) {
+    if (entry && entry->field.type.kind == Kind::undeclared)
+      type = type ? meet(*type, entry->field.type) : entry->field.type;
+  }
   return type.value_or(Type());
 }
 
@@ -54,7 +64,9 @@ class Unpivoter : public Operator {
     for (const NewColumn& column : plan_.columns) {
       binding.attempt({}, [&] {
         const std::optional<TypeSpec>& spec = given[fields.size()];
-        specs_.push_back(spec ? *spec : TypeSpec{common_type(column)});
+        specs_.push_back(!spec         ? TypeSpec{common_type(column)}
+                         : spec->infer ? spec->reading(common_text(column))
+                                       : *spec);
         labels_.push_back(constants_of(column, specs_.back()));
       });
       fields.push_back(specs_.empty() ? Field() : specs_.back().field(column.name));
@@ -84,7 +96,10 @@ class Unpivoter : public Operator {
   }
 
   void process(Work& work) const override {
-    if (plan_.groups == 0) return;
+    if (plan_.groups == 0) {
+      work.dropped = work.input.rows;
+      return;
+    }
     std::vector<std::vector<Column>> entries(plan_.columns.size());
     for (size_t group = 0; group < plan_.groups; ++group) {
       for (size_t i = 0; i < entries.size(); ++i) {

@@ -177,6 +177,11 @@ class TextBuilder {
     copy_padded(bytes_.end() - size, text.data(), size);
     end_row(valid ? 1 : 0);
   }
+  /// A number that is spelt with a point, with a comma in its place.
+  void add_with_comma(std::string_view number) {
+    add(number);
+    std::replace(bytes_.end() - number.size(), bytes_.end(), '.', ',');
+  }
   void add_null() { end_row(0); }
   void add_nulls_up_to(size_t rows) {
     while (valid_.size() < rows) add_null();

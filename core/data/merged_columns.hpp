@@ -19,6 +19,16 @@ class MergedColumns {
   /// A table's columns in the merged order and types, with nulls for those that it lacks.
   std::vector<Column> arrange(size_t table, const std::vector<Column>& columns, size_t rows) const;
 
+  /// For each of a table's own columns, whether the merged column that it goes to passes `test`.
+  template <class Test>
+  std::vector<bool> of_table(size_t table, Test test) const {
+    std::vector<bool> passes(schema_.size());
+    for (size_t column = 0; column < schema_.size(); ++column) {
+      if (const auto own = position(table, column)) passes[*own] = test(column);
+    }
+    return passes;
+  }
+
  private:
   struct Place {
     std::optional<size_t> position;

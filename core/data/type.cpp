@@ -80,6 +80,10 @@ bool Type::operator==(const Type& other) const {
 }
 
 std::optional<Type> meet(const Type& a, const Type& b) {
+  if (a.is_text() && b.is_text() && (a.marks || b.marks)) {
+    if (a.marks && b.marks && *a.marks == *b.marks) return a;
+    return Type{.marks = std::make_shared<NumberMarks>(NumberMarks{.point_may_group = true})};
+  }
   if (a == b) return a;
   if (a.is_null()) return b;
   if (b.is_null()) return a;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "core/data/number_marks.hpp"
 
 namespace rowturn {
 
@@ -40,6 +41,8 @@ struct Type {
   int scale = 0;
   /// The Arrow type of `other`; for a string, the layout in which it arrived and will leave.
   std::shared_ptr<const ForeignType> foreign;
+  /// How numbers are spelt in an undeclared column, if its source says so. It plays no part in equality.
+  std::shared_ptr<const NumberMarks> marks;
 
   static Type decimal(int precision, int scale) { return {Kind::decimal, precision, scale}; }
   /// Reads `int64`, `decimal(9,2)` and so on; refuses anything else.

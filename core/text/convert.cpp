@@ -231,6 +231,21 @@ Column dates_as_timestamps(const Column& column, Faults& faults, std::string_vie
   return make_column({Kind::timestamp}, std::move(micros), valid);
 }
 
+/// Makes null the values of a typed column that one of `nulls` spells, as -999 does a decimal's -999.00.
+Column without_nulls(const Column& column, const Type& type, std::vector<std::string> nulls) {
+  const Type native = type.native();
+  for (size_t i = 0; native.kind != Kind::other && i < nulls.size(); ++i) {
+    Faults faults;
+    const Column value = convert(make_text(nulls[i]), {}, {native}, faults, {});
+    if (faults.empty()) nulls[i] = text_at(value, native, 0).value_or(nulls[i]);
+  }
+  const Column spelt = native == type ? to_text(column, type) : to_text(widen(column, type, native), native);
+  const Texts texts(spelt);
+  Mask valid(texts.size());
+  for (size_t row = 0; row < texts.size(); ++row) valid[row] = std::ranges::count(nulls, texts[row]) == 0;
+  return keep_valid(column, valid);
+}
+
 Column bools_as_integers(const Column& column) {
   const Mask truths = bools_of(column);
   RawVector<int32_t> numbers(truths.size());
@@ -240,12 +255,29 @@ Column bools_as_integers(const Column& column) {
 
 }  // namespace
 
+Field TypeSpec::field(std::string name, std::string origin) const {
+  Field made{std::move(name), type, std::move(origin), infer ? std::make_shared<TypeSpec>(*this) : nullptr};
+  if (type.kind == Kind::undeclared && marks != NumberMarks()) made.type.marks = std::make_shared<NumberMarks>(marks);
+  return made;
+}
+
+TypeSpec TypeSpec::reading(const Type& from) const {
+  TypeSpec spec = *this;
+  if (from.marks) spec.marks = marks.over(*from.marks);
+  return spec;
+}
+
 Column parse_column(const Spans& texts, Mask valid, const TypeSpec& to, Faults& faults, std::string_view name) {
   return ColumnParser(texts, std::move(valid), to, faults, name).parse();
 }
 
 Column convert(const Column& column, const Type& from, const TypeSpec& to, Faults& faults, std::string_view name) {
   if (is_left_out(column)) return make_nulls(to.type, length(column));
+  if (!from.is_text() && !to.nulls.empty()) {
+    TypeSpec plain = to;
+    plain.nulls.clear();
+    return convert(without_nulls(column, from, to.nulls), from, plain, faults, name);
+  }
   const bool both_text = from.is_text() && to.type.is_text();
   if ((from == to.type || (both_text && to.type.size == 0)) && (!both_text || to.nulls.empty())) return column;
   if (from.kind == Kind::boolean && to.type.is_number()) {
@@ -263,7 +295,7 @@ Column convert(const Column& column, const Type& from, const TypeSpec& to, Fault
   const Column flat = flatten(to_text(column, from, to.type.is_text() ? style : TextStyle()));
   const Texts texts(flat);
   const Spans spans{texts.data, texts.offsets, texts.offsets + 1, 1, 0, texts.size()};
-  return parse_column(spans, valid_mask(flat), from.is_text() ? to : TypeSpec{to.type}, faults, name);
+  return parse_column(spans, valid_mask(flat), from.is_text() ? to.reading(from) : TypeSpec{to.type}, faults, name);
 }
 
 Column widen(const Column& column, const Type& from, const Type& to) {

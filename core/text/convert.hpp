@@ -18,9 +18,11 @@ struct TypeSpec {
   bool infer = false;  ///< the type is undeclared until all values have been seen
 
   /// A column of this type.
-  Field field(std::string name, std::string origin = {}) const {
-    return {std::move(name), type, std::move(origin), infer ? std::make_shared<TypeSpec>(*this) : nullptr};
-  }
+  Field field(std::string name, std::string origin = {}) const;
+  /// This, with the marks that a column of the type `from` brings along.
+  TypeSpec reading(const Type& from) const;
+  /// Whether a source that has real numbers beside text must spell them with a comma, for this to read them rightly.
+  bool wants_comma() const { return marks.point() == ',' && (type.is_number() || type.kind == Kind::undeclared); }
   bool operator==(const TypeSpec&) const = default;
 };
 

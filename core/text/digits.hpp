@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/data/raw_vector.hpp"
+#include "core/data/type.hpp"
 
 // Eight digits at a time in one word, the first in the lowest byte. Nothing here branches on a number's length, which
 // would be mispredicted. Buffers are padded.
@@ -13,7 +14,7 @@ namespace rowturn {
 constexpr uint64_t kEightDigits = 100'000'000;
 constexpr uint64_t kZeros = 0x3030303030303030;
 constexpr auto kSmallPowers = [] {
-  std::array<int64_t, 19> powers{1};
+  std::array<int64_t, kInt64Digits + 1> powers{1};
   for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
   return powers;
 }();
@@ -66,18 +67,26 @@ struct ShortNumber {
   bool negative;
 };
 
-/// Reads an optional minus, 1 to 8 digits, and perhaps `point` with more, up to 18 in all.
+/// Reads an optional minus, 1 to 16 digits, and perhaps `point` with more, up to 18 in all.
 [[gnu::always_inline]] inline bool parse_short_number(std::string_view text, char point, ShortNumber& number) {
   number.negative = *text.data() == '-';
   const char* start = text.data() + (number.negative ? 1 : 0);
   const size_t size = text.end() - start;
-  number.whole_digits = std::min<size_t>(std::countr_zero(non_digits(load<uint64_t>(start) ^ kZeros)) / 8, size);
+  const auto leading_digits = [](const char* at) -> size_t {
+    return std::countr_zero(non_digits(load<uint64_t>(at) ^ kZeros)) / 8;
+  };
+  number.whole_digits = std::min(leading_digits(start), size);
   number.decimals = 0;
   if (!parse_short_digits(start, number.whole_digits, number.digits) || text.empty()) return false;
+  uint64_t eight = 0;
+  if (number.whole_digits == 8) [[unlikely]] {
+    const size_t more = std::min(leading_digits(start + 8), size - 8);
+    if (parse_short_digits(start + 8, more, eight)) number.digits = number.digits * kSmallPowers[more] + eight;
+    number.whole_digits += more;
+  }
   if (number.whole_digits == size) return true;
   number.decimals = size - number.whole_digits - 1;
   if (start[number.whole_digits] != point || size > kSmallPowers.size()) return false;
-  uint64_t eight = 0;
   size_t left = number.decimals;
   for (; left > 8; left -= 8) {
     if (!parse_short_digits(text.end() - left, 8, eight)) return false;

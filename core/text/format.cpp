@@ -67,7 +67,7 @@ char* write_decimal(char* out, Int128 value, int scale, char point) {
   return write_scaled(write_sign(out, value < 0), value < 0 ? 0 - static_cast<UInt128>(value) : value, scale, point);
 }
 
-/// Writes the 16 digits that follow a point, less their last zeros.
+/// Writes `point` and 16 digits, less their last zeros; nothing if all are.
 char* write_fraction(char* out, uint64_t fraction, char point) {
   const uint64_t front = spread_digits(fraction / kEightDigits);
   const uint64_t back = spread_digits(fraction % kEightDigits);
@@ -77,17 +77,51 @@ char* write_fraction(char* out, uint64_t fraction, char point) {
   return out + (back != 0 ? 17 - std::countl_zero(back) / 8 : front != 0 ? 9 - std::countl_zero(front) / 8 : 0);
 }
 
+/// The fewest decimals that give a float back, as 16 or 17 digits of which the last may be zeros.
+struct ShortestDigits {
+  uint64_t digits;
+  int decimals;
+};
+
+/// For 0.0001 up to 10^15, where exact arithmetic fits 128 bits. The float is scaled by a power of ten until its
+/// neighbours lie 1 to 10 away. Then the one multiple of ten that rounds to it is shortest, or else the nearest
+/// integer.
+ShortestDigits shortest_digits(double size) {
+  static constexpr auto kPowersOfFive = [] {
+    std::array<uint64_t, 21> powers{1};
+    for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 5;
+    return powers;
+  }();
+  const auto bits = std::bit_cast<uint64_t>(size);
+  const int halvings = 1075 - static_cast<int>(bits >> 52U);
+  const int decimals = ((halvings * 315'653) >> 20) + 1;  // the factor is log10(2)
+  const int shift = halvings - decimals;
+  const uint64_t gap = kPowersOfFive[decimals];  // this and the rests count in units of 2^-shift
+  const uint64_t one = uint64_t{1} << shift;
+  const UInt128 scaled = UInt128{(bits & ((uint64_t{1} << 52U) - 1)) | uint64_t{1} << 52U} * gap;
+  const auto whole = static_cast<uint64_t>(scaled >> (shift & 63));
+  const uint64_t rest = static_cast<uint64_t>(scaled) & (one - 1);
+  const uint64_t last = whole % 10;
+  const uint64_t above_ten = last * one + rest;
+  const auto up = static_cast<uint64_t>(2 * (10 * one - above_ten) < gap);
+  const uint64_t by_ten = 0 - (static_cast<uint64_t>(2 * above_ten < gap) | up);
+  const auto nearest = static_cast<uint64_t>(2 * rest + (whole & 1U) > one);
+  return {whole + (((10 * up - last) & by_ten) | (nearest & ~by_ten)), decimals};
+}
+
 char* write_float(char* out, double value, char point) {
   const double size = std::abs(value);
   if (size >= 1e-4 && size < 1e15) {
-    // The shortest digits that give the value back, from fmt. Laying them out here takes half of its time.
-    const auto [digits, exponent] = fmt::detail::dragonbox::to_decimal(size);
+    const auto [digits, decimals] = shortest_digits(size);
     const auto whole = static_cast<int64_t>(size);
     out = write_unsigned(write_sign(out, value < 0), whole);
-    if (exponent >= 0) return out;
-    if (exponent >= -16)
-      return write_fraction(out, (digits - whole * kSmallPowers[-exponent]) * kSmallPowers[16 + exponent], point);
-    return write_scaled(out - 1, digits, -exponent, point);
+    if (decimals <= 16)
+      return write_fraction(out, (digits - whole * kSmallPowers[decimals]) * kSmallPowers[16 - decimals], point);
+    store(out, kZeros);
+    *out = point;
+    out += decimals - 16;
+    const auto first = static_cast<char>('0' + digits / kSmallPowers[16]);
+    return std::max(write_fraction(out, digits % kSmallPowers[16], first), out + 1);
   }
   if (std::isnan(value)) return std::ranges::copy(std::string_view("NaN"), out).out;
   char* end = fmt::format_to(out, "{}", value);

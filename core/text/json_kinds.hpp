@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/data/type.hpp"
 
 namespace rowturn {
@@ -11,7 +13,7 @@ class JsonKinds {
   void add(Kind kind, std::string_view text) {
     kinds_ |= bit(kind);
     if (text.size() > kFloatDigits && (kind == Kind::int64 || kind == Kind::float64)) check_digits(text);
-    if (kind == Kind::float64 && text.find_first_of("eE") != std::string_view::npos) check_digits(text);
+    if (kind == Kind::float64 && std::ranges::any_of(text, [](char mark) { return mark > '9'; })) check_digits(text);
   }
 
   void add(const JsonKinds& other) {

@@ -106,7 +106,7 @@ class MomentReader {
     int ignored = 0;
     switch (code) {
       case 'Y': return year();
-      case 'y': return exactly(date_.year, 2) && (date_.year += date_.year <= 68 ? 2000 : 1900) > 0;
+      case 'y': return number(date_.year, 2) && (date_.year += date_.year <= 68 ? 2000 : 1900) > 0;
       case 'm': return number(date_.month, 2);
       case 'e': spaces(); [[fallthrough]];
       case 'd': return number(date_.day, 2);

@@ -20,7 +20,6 @@ constexpr Flaw kDecimalComma{Code::conversion, R"(if its comma starts the decima
 constexpr Flaw kOutOfRange{Code::overflow, "it is out of range"};
 constexpr Flaw kTooManyDecimals{Code::truncation, "it has more decimals than the scale"};
 constexpr int64_t kLargestExponent = 1'000'000'000;
-constexpr size_t kDigitsInWord = 18;
 
 size_t count_digits(std::string_view text) { return std::ranges::find_if_not(text, is_digit) - text.begin(); }
 
@@ -68,41 +67,11 @@ const Flaw* find_point(std::string_view body, const NumberMarks& marks, size_t& 
   const bool grouped = count_digits(body) < last;
   const bool like_a_group = !grouped && last >= 1 && last <= 3 && body[0] != '0' && body.size() - last == 4;
   if (marks.decimal != 0 && mark != marks.decimal) return like_a_group ? &kEitherMark : &kNotNumber;
-  const bool settled = marks.decimal != 0 || grouped || marks.thousands == "." || marks.thousands == ",";
-  if (!settled && like_a_group && (mark == ',' || marks.semicolon_file)) return &kEitherMark;
-  if (!settled && mark == ',' && !marks.semicolon_file) return &kDecimalComma;
+  const bool settled = grouped || marks.settled();
+  if (!settled && like_a_group && (mark == ',' || marks.point_may_group)) return &kEitherMark;
+  if (!settled && mark == ',' && !marks.comma_may_divide) return &kDecimalComma;
   point = last;
   return nullptr;
-}
-
-/// The mark that `text` may hold as its decimal mark beyond doubt, or 0.
-char sure_point(std::string_view text, const NumberMarks& marks) {
-  if (marks.decimal != 0) return marks.decimal;
-  if (!marks.thousands.empty() && marks.thousands[0] == '.') return ',';
-  if (!marks.semicolon_file) return '.';
-  const bool doubtful = !marks.thousands.empty() || (text.size() > 4 && !is_digit(text[text.size() - 4]));
-  return doubtful ? '\0' : ',';
-}
-
-/// The usual spelling: an optional minus, and digits that fit a word, with at most one point.
-bool parse_plain(std::string_view text, char point, int64_t& digits, int& decimals) {
-  const bool negative = text.starts_with('-');
-  text.remove_prefix(negative ? 1 : 0);
-  if (text.empty() || text.size() > kDigitsInWord) return false;
-  digits = 0;
-  decimals = -1;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (is_digit(text[i])) {
-      digits = digits * 10 + (text[i] - '0');
-    } else if (text[i] == point && point != 0 && decimals < 0 && text.size() > 1) {
-      decimals = static_cast<int>(text.size() - i - 1);
-    } else {
-      return false;
-    }
-  }
-  decimals = std::max(decimals, 0);
-  digits = negative ? -digits : digits;
-  return true;
 }
 
 template <class T>
@@ -117,14 +86,6 @@ const Flaw* parse_whole(std::string_view text, const NumberMarks& marks, T& valu
 }
 
 }  // namespace
-
-ShortNumbers::ShortNumbers(const NumberMarks& marks)
-    : point_(marks.decimal != 0                                                           ? marks.decimal
-             : marks.thousands == "." || (marks.semicolon_file && marks.thousands != ",") ? ','
-                                                                                          : '.'),
-      decimals_in_doubt_(marks.decimal == 0 && marks.semicolon_file && marks.thousands != "." && marks.thousands != ","
-                             ? 3
-                             : SIZE_MAX) {}
 
 const Flaw* parse_numeral(std::string_view text, const NumberMarks& marks, Numeral& number) {
   std::string_view body = trim(text);
@@ -161,13 +122,6 @@ const Flaw* parse_integer(std::string_view text, const NumberMarks& marks, int32
 }
 
 const Flaw* parse_decimal(std::string_view text, const NumberMarks& marks, const Type& type, Int128& value) {
-  int64_t digits = 0;
-  int decimals = 0;
-  if (parse_plain(text, sure_point(text, marks), digits, decimals) && decimals <= type.scale) {
-    if (std::abs(digits) >= power_of_ten(type.size - type.scale + decimals)) return &kOutOfRange;
-    value = digits * power_of_ten(type.scale - decimals);
-    return nullptr;
-  }
   Numeral number;
   if (const Flaw* flaw = parse_numeral(text, marks, number)) return flaw;
   value = 0;
@@ -187,7 +141,7 @@ const Flaw* parse_float(std::string_view text, const NumberMarks& marks, double&
         fast_float::from_chars_advanced(spelt.data(), spelt.data() + spelt.size(), value, options);
     return error == std::errc() && end == spelt.data() + spelt.size() && spelt.back() != ')';
   };
-  if (const char point = sure_point(text, marks); point != 0 && read(text, point)) return nullptr;
+  if ((marks.settled() || !marks.point_may_group) && read(text, marks.point())) return nullptr;
   std::string_view word = trim(text);
   word.remove_prefix(word.starts_with('+') && !word.starts_with("+-") ? 1 : 0);
   if (std::ranges::none_of(word, is_digit) && read(word, '.')) return nullptr;

@@ -9,15 +9,6 @@
 
 namespace rowturn {
 
-/// The marks in a number, as far as the package names them.
-struct NumberMarks {
-  char decimal = 0;
-  std::string thousands;
-  bool semicolon_file = false;  ///< where a comma is likelier a decimal mark, and a point may group thousands
-
-  bool operator==(const NumberMarks&) const = default;
-};
-
 /// A number as `digits` x 10^`exponent`, exactly as it was written.
 struct Numeral {
   bool negative = false;
@@ -39,7 +30,8 @@ bool float_keeps(std::string_view text, const NumberMarks& marks);
 /// Reads the numbers in padded texts that are short and leave no doubt; any other is left to the functions above.
 class ShortNumbers {
  public:
-  explicit ShortNumbers(const NumberMarks& marks);
+  explicit ShortNumbers(const NumberMarks& marks)
+      : point_(marks.point()), decimals_in_doubt_(marks.point_may_group && !marks.settled() ? 3 : SIZE_MAX) {}
 
   [[gnu::always_inline]] bool read(std::string_view text, ShortNumber& number) const {
     return parse_short_number(text, point_, number) && number.decimals != decimals_in_doubt_;

@@ -126,15 +126,19 @@ Sql Phrases::convert(const Sql& sql, const TypeSpec& to) const {
     return literal(value, to.type);
   if (!to.format.empty() && from != type) refuse(R"(SQL has no counterpart to the "format" {})", quote(to.format));
   Sql made = as_value(sql);
+  for (const std::string& null : from.is_text() ? std::vector<std::string>() : to.nulls) {
+    Problems().attempt({}, [&] { made = fill("NULLIF({0}, {1})", {made, literal(null, from)}, from); });
+  }
   if (from.is_text()) {
-    made = parse(made, to);
+    made = parse(made, to.reading(from));
   } else if (from == type) {
     return made;
   } else if (type.is_text()) {
-    made = as_text(sql);
+    made = as_text(to.nulls.empty() ? sql : made);
     if (to.marks.decimal == ',' && from.is_number()) made = fill("REPLACE({0}, '.', ',')", {made});
   } else if (from.kind == Kind::boolean) {
-    made = cast(fill("CASE WHEN {0} THEN 1 WHEN NOT {0} THEN 0 END", {as_condition(sql)}), type);
+    made =
+        cast(fill("CASE WHEN {0} THEN 1 WHEN NOT {0} THEN 0 END", {as_condition(to.nulls.empty() ? sql : made)}), type);
   } else if (type.kind == Kind::boolean) {
     made = as_value(test("{0} <> 0", {made}));
   } else if (from.is_moment() && type.is_moment()) {

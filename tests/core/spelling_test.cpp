@@ -92,6 +92,8 @@ TEST_F(Spelling, Floats) {
       {Kind::float64},
       [&] { return std::ldexp(static_cast<double>(any_integer(18)), static_cast<int>(random() % 120) - 80); },
       shortest);
+  check_round_trip<double>(
+      {Kind::float64}, [&] { return std::ldexp(1.0, static_cast<int>(random() % 70) - 16); }, shortest);
 }
 
 TEST_F(Spelling, DatesAndTimestamps) {
@@ -116,17 +118,21 @@ TEST_F(Spelling, DatesAndTimestamps) {
 TEST_F(Spelling, TheQuickReadersAcceptOnlyWhatTheGeneralOnesDo) {
   const std::vector<NumberMarks> all_marks{{},
                                            {.decimal = ','},
+                                           {.point_may_group = true},
                                            {.thousands = "."},
                                            {.thousands = ","},
-                                           {.semicolon_file = true},
-                                           {.thousands = ",", .semicolon_file = true},
-                                           {.thousands = " ", .semicolon_file = true}};
+                                           {.point_may_group = true, .comma_may_divide = true},
+                                           {.thousands = ",", .point_may_group = true, .comma_may_divide = true},
+                                           {.thousands = " ", .point_may_group = true, .comma_may_divide = true}};
   for (const NumberMarks& marks : all_marks) {
     const Type decimal = Type::decimal(9, 3);
     check_against<int32_t>({{Kind::int32}, "", marks}, "-2147483648",
                            [&](auto text, int32_t& value) { return parse_integer(text, marks, value); });
     check_against<Int128>({decimal, "", marks}, "125.250",
                           [&](auto text, Int128& value) { return parse_decimal(text, marks, decimal, value); });
+    const Type wide = Type::decimal(20, 3);
+    check_against<Int128>({wide, "", marks}, "1234567890123456.25",
+                          [&](auto text, Int128& value) { return parse_decimal(text, marks, wide, value); });
     check_against<double>({{Kind::float64}, "", marks}, "-12,3456789012345678",
                           [&](auto text, double& value) { return parse_float(text, marks, value); });
   }

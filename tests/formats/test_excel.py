@@ -208,3 +208,11 @@ def test_a_damaged_workbook_fails_the_run_and_is_named(rowturn, damage):
     file.write_bytes(DAMAGED_BYTES.get(damage, bytes)(file.read_bytes()))
     assert "in.xlsx" in rowturn.copy("in.xlsx", "out.csv", status=1).err
     assert not Path("out.csv").exists()
+
+
+def test_marks_apply_to_text_cells_and_not_to_numbers(rowturn):
+    save([["v"], [1.234], ["1.250,5"]])
+    marks = {"decimal": ",", "thousands": "."}
+    assert rowturn.copy("in.xlsx", types="float64", **marks).out == "v\n1.234\n1250.5\n"
+    later = [{"type": "select", "types": "float64"}]
+    assert rowturn.copy("in.xlsx", through=later, **marks).out == "v\n1.234\n1250.5\n"

@@ -1,5 +1,6 @@
 """The one-line commands: pivot, unpivot and denormalize."""
 
+import csv
 import re
 import shlex
 from pathlib import Path
@@ -108,3 +109,33 @@ def test_a_saved_package_gives_the_same_result_from_another_folder(line):
 def test_nothing_is_saved_when_the_run_fails(line):
     line(f"{PIVOT} --input sorted --save saved.json", status=1)
     assert not Path("saved.json").exists()
+
+
+@pytest.mark.parametrize(
+    "flags", ["--save long.csv", "-o out.csv --save out.csv", "--errors long.csv", "--summary -", "--log-file -"]
+)
+def test_no_flag_writes_over_the_input_or_the_result(line, flags):
+    line(f"{PIVOT} {flags}", status=2)
+    assert Path("long.csv").read_text() == UNSORTED
+    assert not Path("out.csv").exists()
+
+
+def test_a_package_that_cannot_be_saved_leaves_no_result(line):
+    Path("folder").mkdir()
+    line(f"{PIVOT} -o out.csv --save folder", status=1)
+    assert not Path("out.csv").exists()
+
+
+def test_an_error_file_can_be_fed_back_in(line):
+    Path("again.csv").write_text("raw,error_code,p,v\nmine,old,y,1\nshort\n")
+    line("pivot again.csv --on p --values v --columns x --errors new.csv")
+    rows = list(csv.DictReader(Path("new.csv").read_text().splitlines()))
+    assert [(row["raw"], row["error_code"], row["error_code_2"], row["raw_2"]) for row in rows] == [
+        ("mine", "old", "unmatched_key", ""),
+        ("", "", "malformed_row", "short"),
+    ]
+
+
+def test_quote_takes_null(line):
+    Path("inches.csv").write_text('k,size\n"a,5\n')
+    assert line("unpivot inches.csv --keep k --quote null").out == 'k,name,value\n"""a",size,5\n'

@@ -177,3 +177,11 @@ def test_a_closed_pipe_stops_the_run(rowturn):
         process.stdout.close()
         process.stdin.write(b"3,4\n")
         assert process.wait(60) in (141, -signal.SIGPIPE)
+
+
+def test_a_run_on_text_files_does_not_wait_for_arrow_to_load(rowturn):
+    with start_copying(rowturn) as process:
+        libraries = Path(f"/proc/{process.pid}/maps").read_text()
+        process.stdin.close()
+    assert "libtbb" in libraries
+    assert "libarrow" not in libraries

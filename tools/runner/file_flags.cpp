@@ -38,6 +38,7 @@ Json flag_value(const std::string& option, std::string_view takes, const std::ve
   const bool list = is_list(takes);
   Json scalar = Json::parse(last, nullptr, false);
   if ((takes == "number" && scalar.is_number_unsigned()) || (takes == kSwitch && scalar.is_boolean())) return scalar;
+  if (scalar.is_null() && (option == "quote" || option == "fill")) return scalar;
   if (!std::ranges::all_of(words, is_utf8)) refuse("it is not UTF-8");
   if (last.size() > 1 && (last.starts_with('{') || last.starts_with('[')) && (option != "names" || list)) {
     Problems problems;

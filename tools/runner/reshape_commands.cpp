@@ -27,6 +27,20 @@ Json sink_node(const std::string& id, const std::string& from, const std::string
   return sink;
 }
 
+/// Gives the source's error rows the names that the reshape's have, where the file has columns such as error_code.
+Json error_names(const ReshapeFlags& flags, Json source) {
+  Json renamed = Json::object();
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(flags.file.path, unreadable) || source["type"] != "csv_source") return renamed;
+  source.erase("max_errors");
+  Session session(Package::from_json({{"nodes", Json::array({source})}}, {}, runner_components()), {});
+  const std::vector<Schema>& schemas = session.bind(false).nodes().front().schemas;
+  for (const Field& field : schemas.back()) {
+    if (schemas[0].find(field.name)) renamed[field.name] = schemas[0].free_name(field.name);
+  }
+  return renamed;
+}
+
 Json package_for(const ReshapeFlags& flags) {
   Json source = flags.file.node("input");
   Json reshape{{"id", flags.type}, {"type", flags.type}, {"from", "input"}};
@@ -43,28 +57,31 @@ Json package_for(const ReshapeFlags& flags) {
   }
   Json nodes{source, reshape, sink_node("output", flags.type, flags.output, "--output")};
   if (!flags.errors.empty()) {
+    if (std::error_code missing; std::filesystem::equivalent(flags.errors, flags.file.path, missing))
+      refuse("--errors: {} is the input", flags.errors);
     // The two kinds of error row have different columns; what tells the fault and its line is common to both.
     const Json told = Json::parse(R"({"regex": "^error_(code|column|message|node|line)$"})");
     nodes.push_back({{"id", "unread"}, {"type", "select"}, {"from", "input.error"}, {"columns", told}});
     if (source["type"] == "csv_source" || source["type"] == "jsonl_source") nodes.back().erase("columns");
+    if (const Json renamed = error_names(flags, source); !renamed.empty()) nodes.back()["rename"] = renamed;
     nodes.push_back({{"id", "faults"}, {"type", "union"}, {"from", {flags.type + ".error", "unread"}}});
     nodes.push_back(sink_node("errors", "faults", flags.errors, "--errors"));
   }
   return {{"version", 1}, {"nodes", std::move(nodes)}};
 }
 
-/// A package's paths start at its own folder.
-void save(Json package, const std::string& path) {
+/// Adds the package to the run's commit. Its paths start at its own folder.
+void save(Json package, const std::string& path, Session& session) {
+  Problems problems;
+  problems.attempt("--save", [&] { claim_file(session, path); });
+  problems.raise();
   const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
   for (Json& node : package["nodes"]) {
     const std::filesystem::path file = node.value("path", "-");
     if (file != "-" && file.is_relative())
       node["path"] = std::filesystem::proximate(std::filesystem::absolute(file), folder);
   }
-  OutputFile saved(path);
-  saved.write(package.dump(2) + '\n');
-  saved.prepare();
-  saved.commit();
+  session.run().commit.add(std::make_unique<OutputFile>(path)).write(package.dump(2) + '\n');
 }
 
 void add_reshape(CLI::App& app, const std::string& type, const std::string& summary, const std::string& examples) {
@@ -81,7 +98,9 @@ void add_reshape(CLI::App& app, const std::string& type, const std::string& summ
   command.add_option("--on-error", flags->on_error, "What a faulty row does otherwise")
       ->check(CLI::IsMember({"fail", "ignore"}))
       ->excludes("--errors");
-  command.add_option("--max-errors", flags->max_errors, "The most faulty rows: a count, or a share such as 5%")
+  command
+      .add_option("--max-errors", flags->max_errors,
+                  "The most faulty rows in reading, and again in reshaping: a count, or a share such as 5%")
       ->type_name("LIMIT");
   command.add_option("--save", flags->save, "Also writes the package, once the run has succeeded")->type_name("FILE");
   // Making the flags takes longer than a small run, so only the command that is called gets them.
@@ -92,8 +111,10 @@ void add_reshape(CLI::App& app, const std::string& type, const std::string& summ
   command.callback([flags] {
     flags->file.with_flag_names([&] {
       const Json package = package_for(*flags);
-      run_package([&] { return Package::from_json(package, {}, runner_components()); }, *flags);
-      if (!flags->save.empty()) save(package, flags->save);
+      run_package([&] { return Package::from_json(package, {}, runner_components()); }, *flags,
+                  [&](Session& session) {
+                    if (!flags->save.empty()) save(package, flags->save, session);
+                  });
     });
   });
 }

@@ -49,12 +49,12 @@ class Accounts {
   }
 };
 
-void run_watched(const Package& package, const RunOptions& options, const RunFlags& flags, Accounts& accounts) {
+void run_watched(const Package& package, const RunOptions& options, const RunFlags& flags, Accounts& accounts,
+                 const std::function<void(Session&)>& extend) {
   Session session(package, options);
   Problems problems;
   const auto claim = [&](const char* flag, const std::string& file) {
-    if (file.empty() || file == "-" || descriptor_named_by(file) || file == "/dev/null" || file == "/dev/tty")
-      return true;
+    if (file.empty() || descriptor_named_by(file) || file == "/dev/null" || file == "/dev/tty") return true;
     return problems.attempt(flag, [&] { claim_file(session, file); });
   };
   if (!claim("--summary", flags.summary)) accounts.summary.reset();
@@ -76,6 +76,7 @@ void run_watched(const Package& package, const RunOptions& options, const RunFla
     });
   }
   problems.raise();
+  if (extend) extend(session);
   session.run().commit.on_start = let_run_finish;
   session.execute();
   if (following && following->rows == 0) remark(fmt::format("no row met {}\n", flags.follow));
@@ -93,7 +94,8 @@ void validate(const RunFlags& flags) {
 
 void print(std::string_view text) { File::open_to_stream("-").write(text); }
 
-void run_package(const std::function<Package()>& load, const RunFlags& flags) {
+void run_package(const std::function<Package()>& load, const RunFlags& flags,
+                 const std::function<void(Session&)>& extend) {
   const std::stop_token stop = stop_on_signals();
   Accounts accounts(flags);
   Summary last{Summary::Status::failed};
@@ -102,7 +104,7 @@ void run_package(const std::function<Package()>& load, const RunFlags& flags) {
     RunOptions options = flags.options();
     options.stop = stop;
     options.progress = [&](const Summary& summary) { bar.show(last = summary); };
-    run_watched(load(), options, flags, accounts);
+    run_watched(load(), options, flags, accounts, extend);
   } catch (const std::exception& error) {
     last.error = error.what();
     accounts.write(last);

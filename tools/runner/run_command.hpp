@@ -38,7 +38,9 @@ struct RunFlags {
 };
 
 /// Runs the package that `load` gives, and tells how it went. Throws what the run throws.
-void run_package(const std::function<Package()>& load, const RunFlags& flags);
+/// `extend` may add to the run before it starts.
+void run_package(const std::function<Package()>& load, const RunFlags& flags,
+                 const std::function<void(Session&)>& extend = {});
 
 /// Writes data to standard output.
 void print(std::string_view text);

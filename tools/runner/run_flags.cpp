@@ -20,7 +20,7 @@ void RunFlags::add_limits_to(CLI::App& command) {
   add("--scratch", scratch, "Where to spill. Default: the temporary folder")
       ->check(CLI::ExistingDirectory.description(""))
       ->type_name("DIR");
-  add("--batch-rows", batch_rows, "The most rows in a batch")->check(CLI::PositiveNumber.description(""));
+  add("--batch-rows", batch_rows, "The most rows in a batch")->check(CLI::Range(size_t{1}, SIZE_MAX).description(""));
 }
 
 void RunFlags::add_running_to(CLI::App& command) {
@@ -49,6 +49,8 @@ RunOptions RunFlags::options() const {
     if (equals == std::string::npos) refuse("--set: write it as NAME=VALUE");
     options.set[assignment.substr(0, equals)] = assignment.substr(equals + 1);
   }
+  if (log_file == "-")
+    refuse("--log-file: standard output is for data; without this flag, the log goes to standard error");
   if (!memory.empty()) options.memory = for_option("--memory", [&] { return ByteSize::parse(memory).bytes; });
   const auto usual = quiet && log_file.empty() ? spdlog::level::warn : spdlog::level::info;
   options.logger = make_logger(log_level.empty() ? usual : spdlog::level::from_str(log_level));
