@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view kFileMagic = "ARROW1";
 constexpr size_t kWindowBytes = size_t{4} << 20U;
 
-/// All but what `import_checked` checks faster: views, and that text is UTF-8.
+/// All but what we check faster ourselves: views, and that text is UTF-8.
 arrow::Status validate(const ArrowColumn& array) {
   const auto id = array->type->id();
   if (id == arrow::Type::STRING_VIEW) return arrow::MakeArray(array)->Validate();
@@ -176,7 +176,8 @@ class ArrowReader : public TableSource {
       const auto [column, file] = unchecked[i];
       const ArrowColumn array = unwrap(*column);
       checked(validate(array), files[file].name + " is damaged");
-      *column = import_checked(array, files[file].name);
+      *column = from_arrow(array->type).is_text() ? checked_text(import_column(array), files[file].name)
+                                                  : import_column(array);
     });
     return window;
   }

@@ -217,12 +217,9 @@ Column import_column(const ArrowColumn& array) {
                : import_values(array, width);
 }
 
-Column import_checked(const ArrowColumn& array, std::string_view file) {
-  Column column = import_column(array);
-  if (from_arrow(array->type).is_text() && !is_utf8(Texts(column).all_bytes())) {
-    throw RunError(Code::encoding, fmt::format("{} has a text column that is not UTF-8", file));
-  }
-  return column;
+Column checked_text(Column text, std::string_view file) {
+  if (is_utf8(Texts(text).all_bytes())) return text;
+  throw RunError(Code::encoding, fmt::format("{} has a text column that is not UTF-8", file));
 }
 
 ArrowColumn export_column(const Column& column, const std::shared_ptr<arrow::DataType>& type, bool in_memory) {

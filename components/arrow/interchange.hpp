@@ -15,8 +15,8 @@ std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
 
 /// An array of any type and layout as a column. Only text in a layout that we do not use is copied.
 Column import_column(const ArrowColumn& array);
-/// The same for an array from a file. Fails for text that is not UTF-8, which no file format checks by itself.
-Column import_checked(const ArrowColumn& array, std::string_view file);
+/// Fails unless the text is UTF-8, which no file format checks by itself.
+Column checked_text(Column text, std::string_view file);
 /// A column as an array of `type`, which `to_arrow` gave for the column's own. Only one that stays `in_memory` may keep
 /// the bytes of other rows in its buffers.
 ArrowColumn export_column(const Column& column, const std::shared_ptr<arrow::DataType>& type, bool in_memory = false);

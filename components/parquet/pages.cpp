@@ -94,6 +94,20 @@ class Pages {
   ColumnChunk chunk_;
 };
 
+/// Few blocks hold a new extreme, and testing for one is several times faster than tracking it.
+template <class T>
+void widen_range(std::span<const T> values, T& least, T& most) {
+  constexpr size_t kBlock = 128;
+  for (size_t first = 0; first < values.size(); first += kBlock) {
+    const std::span<const T> block = values.subspan(first, std::min(kBlock, values.size() - first));
+    T outside = 0;
+    for (const T value : block) outside |= static_cast<T>(value < least) | static_cast<T>(value > most);
+    if (outside == 0) continue;
+    least = std::min(least, std::ranges::min(block));
+    most = std::max(most, std::ranges::max(block));
+  }
+}
+
 template <class Held, class Stored>
 ColumnChunk integer_pages(std::span<const Column> parts, Pages pages) {
   RawVector<Stored> values;
@@ -109,10 +123,7 @@ ColumnChunk integer_pages(std::span<const Column> parts, Pages pages) {
     for (size_t row = 0; row < valid.size(); end += valid[row++]) *end = static_cast<Stored>(held[row]);
     values.resize(end - values.data());
     if (!pages.full() && &part != &parts.back()) continue;
-    for (const Stored value : values) {
-      least = std::min(least, value);
-      most = std::max(most, value);
-    }
+    widen_range<Stored>(values, least, most);
     pages.close(PageEncoding::DELTA_BINARY_PACKED, [&](Bytes& page) { encode_deltas<Stored>(values, page); });
     values.clear();
   }
@@ -145,20 +156,24 @@ struct TextDictionary {
   Bytes page;
   TextRange range;
 
+  Column source;  ///< the dictionary of the latest part that had one
+  Rows id_of_entry;
+
   /// The number of each text that is not null.
   Rows add(const Column& part) {
-    const Texts texts(part);
-    if (texts.indices == nullptr || texts.entries > length(part) || has_nulls(part))
-      return add(part, present_rows(part));
-    Mask used(texts.entries, 0);
-    const std::span<const Row> indices(texts.indices, length(part));
-    for (const Row entry : indices) used[entry] = 1;
-    const Rows entries = rows_where(used);
-    const Rows ids = add(part->dictionary, entries);
-    Rows id_of_entry(texts.entries);
-    for (size_t i = 0; i < entries.size(); ++i) id_of_entry[entries[i]] = ids[i];
-    Rows numbers(indices.size());
-    std::ranges::transform(indices, numbers.begin(), [id = id_of_entry.data()](Row entry) { return id[entry]; });
+    if (!part->dictionary) return add(part, present_rows(part));
+    if (source != part->dictionary) id_of_entry = Rows(length(source = part->dictionary), kNoRow);
+    Rows numbers(values_of<Row>(has_nulls(part) ? take(part, present_rows(part)) : part));
+    Rows unseen(numbers.size());
+    Row* next = unseen.data();
+    Row* id = id_of_entry.data();
+    for (const Row entry : numbers) {
+      if (id[entry] == kNoRow) id[*next++ = entry] = 0;
+    }
+    unseen.resize(next - unseen.data());
+    const Rows ids = add(take(source, unseen), row_range(0, unseen.size()));
+    for (size_t i = 0; i < ids.size(); ++i) id[unseen[i]] = ids[i];
+    for (Row& number : numbers) number = id[number];
     return numbers;
   }
 

@@ -9,56 +9,44 @@
 #include "components/arrow/interchange.hpp"
 #include "components/components.hpp"
 #include "components/files/table_source.hpp"
+#include "components/parquet/text_reader.hpp"
 #include "core/options/types.hpp"
 
 namespace rowturn {
 namespace {
 
-/// Bounds what one thread decodes at a time, however large or wide a row group is.
-constexpr int64_t kPieceBytes = 16 << 20;
-constexpr int64_t kPieceCells = 2 << 20;
-constexpr int64_t kPieceRows = 1 << 17;
-
-/// Reading such a chunk as a dictionary costs less than spelling it out; reading any other as one costs more.
-bool is_all_dictionary(const parquet::ColumnChunkMetaData& chunk) {
-  using parquet::Encoding;
-  const auto spelt_out = [](const parquet::PageEncodingStats& pages) {
-    return pages.page_type != parquet::PageType::DICTIONARY_PAGE && pages.encoding != Encoding::RLE_DICTIONARY &&
-           pages.encoding != Encoding::PLAIN_DICTIONARY;
-  };
-  return chunk.has_dictionary_page() && std::ranges::none_of(chunk.encoding_stats(), spelt_out);
-}
+/// What is decoded at a time for each thread, however large or wide a row group is.
+constexpr int64_t kWindowCells = 1 << 18;
+constexpr int64_t kWindowBytes = 4 << 20;
+/// Each column of a piece has a fixed cost, which a wide table needs more rows to spread.
+constexpr int64_t kFewestRows = 256;
 
 class ParquetFile {
  public:
   explicit ParquetFile(const FileSet::Member& member)
-      : doing("cannot read " + member.name + " as Parquet"),
+      : name(member.name),
+        doing("cannot read " + member.name + " as Parquet"),
         file_(checked(arrow::io::ReadableFile::Open(member.path), doing)) {
     member.check_unchanged(false);
-    const auto reader = open(parquet::ArrowReaderProperties());
+    const auto reader = open(nullptr);
     metadata = reader->parquet_reader()->metadata();
     checked(reader->GetSchema(&schema), doing);
-    for (const auto& field : reader->manifest().schema_fields) leaves_.push_back(field.column_index);
+    for (const auto& field : reader->manifest().schema_fields)
+      text_leaves.push_back(from_arrow(field.field->type()).is_text() ? std::optional(field.column_index)
+                                                                      : std::nullopt);
   }
 
-  /// A reader of one row group, whose text columns stay encoded where they are.
-  std::unique_ptr<parquet::arrow::FileReader> open_group(int group) const {
-    parquet::ArrowReaderProperties properties;
-    const auto rows = metadata->RowGroup(group);
-    for (int i = 0; i < schema->num_fields(); ++i) {
-      if (from_arrow(schema->field(i)->type()).is_text())
-        properties.set_read_dictionary(leaves_[i], is_all_dictionary(*rows->ColumnChunk(leaves_[i])));
-    }
-    return open(properties, metadata->Subset({group}));
-  }
+  std::unique_ptr<parquet::arrow::FileReader> open_group(int group) const { return open(metadata->Subset({group})); }
 
+  std::string name;
   std::string doing;
+  std::vector<std::optional<int>> text_leaves;  ///< for each column that is text
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::shared_ptr<arrow::Schema> schema;
 
  private:
-  std::unique_ptr<parquet::arrow::FileReader> open(parquet::ArrowReaderProperties properties,
-                                                   std::shared_ptr<parquet::FileMetaData> known = {}) const {
+  std::unique_ptr<parquet::arrow::FileReader> open(std::shared_ptr<parquet::FileMetaData> known) const {
+    parquet::ArrowReaderProperties properties;
     parquet::ReaderProperties bytes;
     bytes.enable_buffered_stream();
     bytes.set_buffer_size(256 << 10);
@@ -73,25 +61,46 @@ class ParquetFile {
   }
 
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
-  std::vector<int> leaves_;
 };
 
 /// A row group that is being read, each column by itself.
 struct OpenGroup {
   std::shared_ptr<const ParquetFile> file;
   std::unique_ptr<parquet::arrow::FileReader> reader;
-  std::vector<std::unique_ptr<parquet::arrow::ColumnReader>> columns;
+  struct Reader {
+    std::unique_ptr<TextReader> text;
+    std::unique_ptr<parquet::arrow::ColumnReader> other;
+  };
+  std::vector<Reader> columns;
   int64_t rows_left;
   int64_t piece_rows;
 
-  Column read(size_t column, size_t rows, std::string_view name) {
-    if (!columns[column]) checked(reader->GetColumn(static_cast<int>(column), &columns[column]), file->doing);
+  Column read(size_t column, size_t rows) try {
+    const std::optional<int> leaf = file->text_leaves[column];
+    Column piece = leaf ? read_text(columns[column].text, *leaf, rows) : read_other(column, rows);
+    if (length(piece) != rows) fail("{}: a column has fewer rows than its row group", file->doing);
+    if (rows_left == 0) columns[column] = {};  // the next column can use its buffers
+    return piece;
+  } catch (const parquet::ParquetException& error) {
+    fail("{}: {}", file->doing, error.what());
+  }
+
+  Column read_text(std::unique_ptr<TextReader>& text, int leaf, size_t rows) const {
+    if (!text) {
+      text = std::make_unique<TextReader>(*reader->parquet_reader()->RowGroup(0), leaf,
+                                          *file->metadata->schema()->Column(leaf), file->name);
+    }
+    return text->read(rows);
+  }
+
+  Column read_other(size_t column, size_t rows) {
+    auto& other = columns[column].other;
+    if (!other) checked(reader->GetColumn(static_cast<int>(column), &other), file->doing);
     std::shared_ptr<arrow::ChunkedArray> arrays;
-    checked(columns[column]->NextBatch(static_cast<int64_t>(rows), &arrays), file->doing);
-    if (std::cmp_not_equal(arrays->length(), rows)) fail("{}: a column has fewer rows than its row group", file->doing);
+    checked(other->NextBatch(static_cast<int64_t>(rows), &arrays), file->doing);
     std::vector<Column> parts;
-    for (const auto& array : arrays->chunks()) parts.push_back(import_checked(array->data(), name));
-    return concatenate(parts);
+    for (const auto& array : arrays->chunks()) parts.push_back(import_column(array->data()));
+    return parts.empty() ? make_left_out(0) : concatenate(parts);
   }
 };
 
@@ -121,10 +130,10 @@ class ParquetReader : public TableSource {
     if (!open_) return false;
     const auto group = open_->metadata->RowGroup(next_group_);
     const int64_t rows = group->num_rows();
-    const int64_t pieces = std::max({group->total_byte_size() / kPieceBytes, rows / kPieceCells * group->num_columns(),
-                                     rows / kPieceRows}) +
-                           1;
-    const int64_t piece_rows = std::min(rows / pieces, kPieceCells / (group->num_columns() + 1)) + 1;
+    const auto threads = static_cast<int64_t>(context.run.threads);
+    const int64_t most_rows = std::max(kWindowCells * threads / std::max(group->num_columns(), 1), kFewestRows);
+    const int64_t pieces = std::max(group->total_byte_size() / (kWindowBytes * threads), rows / most_rows) + 1;
+    const int64_t piece_rows = rows / pieces + 1;
     group_ = std::make_shared<OpenGroup>(open_, open_->open_group(next_group_++),
                                          decltype(OpenGroup::columns)(open_->schema->num_fields()), rows, piece_rows);
     for (int column = 0; column < group->num_columns(); ++column)
@@ -142,7 +151,7 @@ class ParquetReader : public TableSource {
     std::vector<Piece> window;
     std::vector<Task> tasks;
     for (int64_t cells = 0;
-         cells < kPieceCells / 2 * static_cast<int64_t>(context.run.threads) && window.size() < 64;) {
+         cells < kWindowCells / 2 * static_cast<int64_t>(context.run.threads) && window.size() < 64;) {
       if (!group_ && !open_next_group()) break;
       const int64_t rows = std::min(group_->rows_left, group_->piece_rows);
       const Usage used = wanted_of(file_, group_->columns.size());
@@ -161,8 +170,7 @@ class ParquetReader : public TableSource {
     }
     context.run.parallel_for(tasks.size(), [&](size_t i) {
       Piece& piece = window[tasks[i].piece];
-      piece.batch.columns[tasks[i].column] =
-          std::exchange(tasks[i].group, {})->read(tasks[i].column, piece.batch.rows, files[piece.file].name);
+      piece.batch.columns[tasks[i].column] = std::exchange(tasks[i].group, {})->read(tasks[i].column, piece.batch.rows);
     });
     return window;
   }

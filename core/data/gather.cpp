@@ -82,6 +82,14 @@ void copy_each(const char* from, std::span<const int32_t> starts, const int32_t*
     copy_padded(to + offsets[row], from + starts[row], offsets[row + 1] - offsets[row]);
 }
 
+Column concatenate_indices(std::span<const Column> parts, size_t rows) {
+  Rows indices;
+  indices.reserve(rows);
+  for (const Column& part : parts) indices.append(values_of<Row>(part));
+  return make_array({.layout = Array::Layout::indices, .rows = rows, .dictionary = parts[0]->dictionary},
+                    std::move(indices).into_bytes(), joined_validity(parts));
+}
+
 Column concatenate_texts(std::span<const Column> parts, size_t rows) {
   RawVector<int32_t> offsets(rows + 1);
   Bytes bytes;
@@ -156,6 +164,10 @@ Column concatenate(std::span<const Column> parts) {
   size_t rows = 0;
   for (const Column& part : parts) rows += length(part);
   if (std::ranges::any_of(parts, is_left_out)) return make_left_out(rows);
+  const auto shares_dictionary = [&](const Column& part) {
+    return part->dictionary && part->dictionary == parts[0]->dictionary;
+  };
+  if (std::ranges::all_of(parts, shares_dictionary)) return concatenate_indices(parts, rows);
   if (holds_text(parts[0])) return concatenate_texts(parts, rows);
   if (parts[0]->layout == Array::Layout::foreign) return parts[0]->foreign->concatenate(parts);
   const uint8_t width = parts[0]->width;

@@ -16,6 +16,8 @@ constexpr size_t kLongestKey = (size_t{1} << 28U) - 1;
 constexpr size_t kSlotsInCache = size_t{1} << 13U;
 constexpr size_t kRoomy = 32;
 constexpr ptrdiff_t kAhead = 24;
+/// A key's nth probe is at its hash xor n, so the first ones stay within this many slots, which are one cache line.
+constexpr size_t kLine = 8;
 constexpr std::array<char, kPadding> kNullBytes{'\xFF'};
 
 uint64_t mix(uint64_t a, uint64_t b) {
@@ -68,10 +70,10 @@ KeyIndex::KeyIndex() : slots_(256, {0, kNoRow}) { entries_.reserve(16); }
 
 [[gnu::always_inline]] inline size_t KeyIndex::slot_of(std::string_view key, uint32_t hash) const {
   const size_t mask = slots_.size() - 1;
-  size_t at = hash & mask;
-  while (slots_[at].id != kNoRow && !(slots_[at].hash == hash && holds(entries_[slots_[at].id], key)))
-    at = (at + 1) & mask;
-  return at;
+  for (size_t probe = 0;; ++probe) {
+    const size_t at = (hash ^ probe) & mask;
+    if (slots_[at].id == kNoRow || (slots_[at].hash == hash && holds(entries_[slots_[at].id], key))) return at;
+  }
 }
 
 /// Each key goes through three steps, some rows apart, so that its misses on the slot and on the entry overlap with the
@@ -87,10 +89,14 @@ Rows KeyIndex::look_up(const HashedKeys& keys, std::span<const Row> rows, Missed
       if (i + 2 * kAhead < count) __builtin_prefetch(slots + (hashes[rows[i + 2 * kAhead]] & mask));
       if (i + kAhead >= 0 && i + kAhead < count) {
         const auto hash = static_cast<uint32_t>(hashes[rows[i + kAhead]]);
-        const auto is_other = [&](size_t step) {
-          return static_cast<uint32_t>(slots[(hash + step) & mask].hash != hash);
-        };
-        found[i + kAhead] = slots[(hash + is_other(0) * (1 + is_other(1) * (1 + is_other(2)))) & mask].id;
+        const Slot* line = slots + (hash & mask & ~(kLine - 1));
+        uint64_t match = 0;  // one more than a number. Two keys with one hash give nonsense, which is then missed.
+        for (size_t at = 0; at < kLine; ++at) {
+          const auto slot = load<uint64_t>(line + at);
+          match |= ((slot >> 32U) + 1) & (0 - static_cast<uint64_t>((slot & UINT32_MAX) == hash));
+        }
+        const auto id = static_cast<uint32_t>(match - 1);
+        found[i + kAhead] = static_cast<Row>(id) | -static_cast<Row>(id >= size());
         __builtin_prefetch(entries_.data() + found[i + kAhead]);
       }
       if (i < 0) continue;
@@ -135,7 +141,8 @@ template <size_t kWords, class KeyAt>
     Head head{};
     std::ranges::copy(head_of<kWords>(key), head.begin());
     Row id = kNoRow;
-    for (size_t at = hash_of(head, key.size()); (id = slots[at & mask].id) != kNoRow; ++at) {
+    const size_t hash = hash_of(head, key.size());
+    for (size_t probe = 0; (id = slots[(hash ^ probe) & mask].id) != kNoRow; ++probe) {
       uint64_t difference = entries[id].size ^ key.size();
 #pragma GCC unroll 3
       for (size_t word = 0; word < kWords; ++word) difference |= entries[id].head[word] ^ head[word];
@@ -171,9 +178,9 @@ void KeyIndex::grow() {
   const size_t mask = slots_.size() - 1;
   for (const Slot& slot : before) {
     if (slot.id == kNoRow) continue;
-    size_t at = slot.hash & mask;
-    while (slots_[at].id != kNoRow) at = (at + 1) & mask;
-    slots_[at] = slot;
+    size_t probe = 0;
+    while (slots_[(slot.hash ^ probe) & mask].id != kNoRow) ++probe;
+    slots_[(slot.hash ^ probe) & mask] = slot;
   }
 }
 

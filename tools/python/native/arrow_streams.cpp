@@ -3,6 +3,7 @@
 #include <arrow/c/bridge.h>
 #include <arrow/type.h>
 
+#include <arrow/array/data.h>
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/interchange.hpp"
 #include "core/text/format.hpp"
