@@ -131,7 +131,8 @@ class Scanner {
         // Near a limit, records are taken one by one.
         const size_t end = std::min(lowest(ends & ~inside & taken), size - word.at);
         if (word.at + end > whole.size + dialect.max_record) return stop(Stop::broken);
-        if (whole.size < doomed && lowest(ends & inside) < end) return stop(Stop::broken);
+        const size_t quoted_end = lowest(ends & inside);
+        if (quoted_end < end && word.at + quoted_end < doomed) return stop(Stop::broken);
         restart = (ends & ~inside & taken) != 0;
         taken &= below(end + 1);
       }
@@ -241,7 +242,7 @@ class Scanner {
   Dialect dialect_;
   bool complete_;
   Structure& found_;
-  /// Where the last unclosed quote failed. Any line before it that ends within quotes would fail there too.
+  /// Where the last unclosed quote failed. Any line that ends before it, within quotes, would fail there too.
   size_t doomed_ = 0;
 };
 
