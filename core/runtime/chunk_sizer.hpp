@@ -10,9 +10,10 @@ namespace rowturn {
 class ChunkSizer {
  public:
   /// `cells` is the most that one source row can become, and `width` the most columns in any batch.
-  ChunkSizer(size_t most_rows, double cells, size_t width)
+  /// Chunks that a host gives and `keeps` are larger, since it pays for each batch.
+  ChunkSizer(size_t most_rows, double cells, size_t width, bool keeps = false)
       : most_(std::clamp(static_cast<size_t>(kMostCells / cells), size_t{1}, most_rows)),
-        target_(std::max(kCacheBytes, static_cast<double>(width) * kBytesPerColumn)),
+        target_(std::max(keeps ? kKeptBytes : kCacheBytes, static_cast<double>(width) * kBytesPerColumn)),
         rows_(std::min(most_, std::clamp(static_cast<size_t>(target_ / 8 / cells), size_t{16}, kFirstRows))) {}
 
   size_t rows() const { return rows_; }
@@ -26,6 +27,7 @@ class ChunkSizer {
 
  private:
   static constexpr double kCacheBytes = 256 << 10;
+  static constexpr double kKeptBytes = 2 << 20;
   /// Each column of a batch has a fixed cost, which wide batches need more rows to spread.
   static constexpr double kBytesPerColumn = 1024;
   /// Bounds memory when sets suddenly become small, and a pivot's output therefore large.

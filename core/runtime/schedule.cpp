@@ -21,14 +21,16 @@ ChunkSizer sizer_for(const Segment& segment, const Run& run) {
   std::vector<double> growth(segment.slots, 1);
   double cells = 1;
   size_t width = 1;
+  bool kept = false;
   for (const Stage& stage : segment.stages) {
     const double rows = growth[stage.input_slot] * static_cast<double>(stage.op->expansion);
     std::fill_n(&growth[stage.first_output_slot], stage.output_names.size(), rows);
+    kept = kept || (!run.host_inputs.empty() && run.host_outputs.contains(stage.context->node));
     if (stage.op->outputs.empty()) continue;
     if (dynamic_cast<const Gatherer*>(stage.op) == nullptr) width = std::max(width, stage.op->outputs[0].size());
     cells = std::max(cells, rows * static_cast<double>(stage.op->outputs[0].size()));
   }
-  return {run.batch_rows, cells, width};
+  return {run.batch_rows, cells, width, kept};
 }
 
 }  // namespace

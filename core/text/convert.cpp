@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 
+#include <ranges>
 #include "core/data/foreign_type.hpp"
 #include "core/data/gather.hpp"
 #include "core/data/keys.hpp"
@@ -13,6 +14,56 @@ namespace rowturn {
 namespace {
 
 constexpr Flaw kTooLong{Code::truncation, "it is too long"};
+
+uint32_t four_non_digits(uint32_t digits) { return (digits | (digits + 0x06060606)) & 0xF0F0F0F0; }
+
+uint32_t gather_four_digits(uint32_t digits) { return ((((digits * 2561) >> 8U) & 0x00FF00FF) * 6553601) >> 16U; }
+
+/// Reads the integers of up to eight characters, as most are, in a loop that the compiler turns into vector
+/// instructions. Returns the rows that hold anything else. A text below `least_size`, which is 0 or 1, is made null.
+template <class T>
+Rows parse_short_integers(const Spans& all_texts, uint32_t least_size, T* __restrict out, uint8_t* __restrict valid) {
+  constexpr size_t kBlock = 256;
+  constexpr int32_t kDeclined = INT32_MIN;
+  const Spans texts = all_texts;
+  Rows others(texts.size);
+  Row* next = others.data();
+  for (size_t first = 0; first < texts.size; first += kBlock) {
+    const size_t count = std::min(kBlock, texts.size - first);
+    std::array<uint64_t, kBlock> words;
+    std::array<uint32_t, kBlock> sizes;
+    for (size_t i = 0; i < count; ++i) {
+      const std::string_view text = texts[first + i];
+      sizes[i] = text.size();
+      words[i] = load<uint64_t>(text.data());
+    }
+    std::array<uint32_t, kBlock> fronts;
+    std::array<uint32_t, kBlock> backs;
+    for (size_t i = 0; i < count; ++i) {
+      const uint64_t minus = (words[i] & 0xFFU) == '-' ? uint64_t{'-' ^ '0'} : 0;
+      const uint64_t digits = (words[i] ^ kZeros ^ minus) << ((64 - 8 * uint64_t{sizes[i]}) % 64);
+      fronts[i] = static_cast<uint32_t>(digits);
+      backs[i] = static_cast<uint32_t>(digits >> 32U);
+    }
+    uint32_t any_declined = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t negative = (static_cast<uint32_t>(words[i]) & 0xFFU) == '-' ? 1 : 0;
+      const uint32_t present = sizes[i] >= least_size ? ~0U : 0;
+      const uint32_t flaws = present & (four_non_digits(fronts[i]) | four_non_digits(backs[i]) | (sizes[i] - 1) >> 3U |
+                                        (sizes[i] - 1 - negative) >> 3U);
+      const uint32_t size = present & (gather_four_digits(fronts[i]) * 10'000 + gather_four_digits(backs[i]));
+      valid[first + i] &= present;
+      out[first + i] = flaws != 0 ? kDeclined : static_cast<int32_t>((size ^ (0 - negative)) + negative);
+      any_declined |= flaws;
+    }
+    for (size_t row = first; any_declined != 0 && row < first + count; ++row) {
+      *next = static_cast<Row>(row);
+      next += out[row] == kDeclined ? 1 : 0;
+    }
+  }
+  others.resize(next - others.data());
+  return others;
+}
 
 /// Parses the texts of one column.
 class ColumnParser {
@@ -81,16 +132,15 @@ class ColumnParser {
   }
 
   /// `quick` reads the usual spelling or declines. The loop calls nothing else, and `parse` then takes what is left.
-  template <class T, class Quick, class Parse>
-  [[gnu::noinline]] RawVector<T> values(Quick quick, Parse parse) {
+  template <class T, class Quick, class Parse, class Listed>
+  [[gnu::noinline]] RawVector<T> values(Quick quick, Parse parse, RawVector<T> parsed, const Listed& rows) {
     const Spans texts = texts_;
     const size_t least_size = least_size_;
     uint8_t* __restrict valid = valid_.data();
-    RawVector<T> parsed(texts.size);
-    Rows declined(texts.size);
+    Rows declined(rows.size());
     T* __restrict out = parsed.data();
     Row* __restrict next = declined.data();
-    for (size_t row = 0; row < texts.size; ++row) {
+    for (const size_t row : rows) {
       const std::string_view text = texts[row];
       T value{};
       const bool present = valid[row] != 0 && text.size() >= least_size;
@@ -107,6 +157,11 @@ class ColumnParser {
   }
 
   template <class T, class Quick, class Parse>
+  RawVector<T> values(Quick quick, Parse parse) {
+    return values(quick, parse, RawVector<T>(texts_.size), std::views::iota(size_t{0}, texts_.size));
+  }
+
+  template <class T, class Quick, class Parse>
   Column column(Quick quick, Parse parse) {
     RawVector<T> parsed = values<T>(quick, parse);
     return make_column(to_.type, std::move(parsed), valid_);
@@ -120,7 +175,12 @@ class ColumnParser {
       value = static_cast<T>(wide);
       return plain && value == wide;
     };
-    return column<T>(quick, [&](std::string_view text, T& value) { return parse_integer(text, to_.marks, value); });
+    const auto parse = [&](std::string_view text, T& value) { return parse_integer(text, to_.marks, value); };
+    if (texts_.size == 0 || texts_[0].size() > 8) return column<T>(quick, parse);
+    RawVector<T> parsed(texts_.size);
+    const Rows others = parse_short_integers(texts_, least_size_, parsed.data(), valid_.data());
+    parsed = values(quick, parse, std::move(parsed), others);
+    return make_column(to_.type, std::move(parsed), valid_);
   }
 
   Column floats() {
