@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rowturn VERSION 0.1.0 DESCRIPTION "Streaming dataflow: pivot, unpivot and denormalize" LANGUAGES C CXX)
+project(rowturn VERSION 0.2.0 DESCRIPTION "Streaming dataflow: pivot, unpivot and denormalize" LANGUAGES C CXX)
 
 option(ROWTURN_RUNNER "Build the runner" ${PROJECT_IS_TOP_LEVEL})
 option(ROWTURN_INSTALL "Install the runner, the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})

@@ -82,7 +82,7 @@ class Source : public Operator {
  public:
   enum class Cut : uint8_t {
     chunk,
-    pause,  ///< the runtime lets every chunk run to its end, and then calls `resume`
+    pause,  ///< in place of waiting for a pipe or a host: every chunk runs to its end, and `resume` is called
     end,
   };
 
@@ -91,7 +91,7 @@ class Source : public Operator {
   /// Set before `start`. A column that is not read, and whose values cannot be at fault, may be left out.
   Usage wanted;
 
-  /// Marks out the next chunk, of about `rows` rows, in the notes of `work`. One call at a time; it must not block.
+  /// Marks out the next chunk, of about `rows` rows, in the notes of `work`. One call at a time; see `pause`.
   virtual Cut cut(Work& work, size_t rows) = 0;
   /// Called on the thread that started the run, while nothing else runs. It may block, or work in parallel.
   virtual void resume() {}

@@ -77,4 +77,11 @@ Json parse_json(std::string_view text, Problems& problems) {
   return Json::parse(text, nullptr, true, true);
 }
 
+Json parse_json(std::string_view text) {
+  Problems problems;
+  Json json = parse_json(text, problems);
+  problems.raise();
+  return json;
+}
+
 }  // namespace rowturn

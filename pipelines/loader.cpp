@@ -162,7 +162,7 @@ class Loader {
         const bool standard = file.name == "-";
         if (!writing) plan_[index].files_read.push_back(file.name);
         if (!standard && (!writing || file.name == "/dev/null")) continue;
-        plan_[index].reads_standard_input = !writing;
+        if (!writing) plan_[index].reads_standard_input = true;
         const std::filesystem::path target = standard ? "-" : resolve_target(file.name);
         if (writing) run_.files_written.push_back(target);
         attempt(index, file.option, [&] {

@@ -18,10 +18,7 @@ namespace {
 Json from_command_line(const std::string& text, const Json& by_default) {
   if (!is_utf8(text)) refuse("{} is not UTF-8", quote(text));
   if (by_default.is_string() || by_default.is_null()) return text;
-  Problems problems;
-  Json value = parse_json(text, problems);
-  problems.raise();
-  return value;
+  return parse_json(text);
 }
 
 }  // namespace
@@ -92,7 +89,7 @@ std::optional<Reading::Resolved> Parameters::resolve(const Json& json, bool verb
       refuse(R"("$expr" stands alone in its object, with an expression as text)");
     const Json value = evaluate_property(json["$expr"], run_);
     const auto starts_it = [&](const std::string& name) {
-      return scalar_text(json["$expr"]).find('@' + name) != std::string::npos && run_.parameters.contains(name) &&
+      return scalar_text(json["$expr"]).find(name) != std::string::npos && run_.parameters.contains(name) &&
              scalar_text(value).starts_with(scalar_text(run_.parameters[name])) && run_.parameters[name] != "";
     };
     return Reading::Resolved{value, std::ranges::any_of(given_, starts_it)};

@@ -54,9 +54,7 @@ NodeSummary summary_of(const Flow::Node& node, const Flow& flow, const Secrets& 
   for (size_t output = 0; output < node.plan.error_output(); ++output) {
     (splits && !node.context.outputs_read[output] ? summary.rows_dropped : summary.rows_out) += counts.rows_out[output];
   }
-  std::vector<Port> ports = node.plan.inputs;
-  if (node.plan.reference) ports.push_back(*node.plan.reference);
-  for (const Port port : ports) {
+  for (const Port port : node.plan.ports_read()) {
     const Flow::Node& from = flow.nodes()[port.node];
     summary.from.push_back(
         {secrets.hide(from.plan.id), from.plan.outputs[port.output], from.ledger.counts().rows_out[port.output]});

@@ -36,7 +36,7 @@ class Session {
   Summary summary(Summary::Status status) const;
 
   Package package_;
-  const RunOptions& options_;
+  const RunOptions options_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   Problems problems_;
   Run run_;

@@ -9,6 +9,7 @@
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
 
+#include <arrow/extension_type.h>
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/arrow_text.hpp"
 #include "components/arrow/interchange.hpp"
@@ -21,6 +22,17 @@ bool is_any_text(const arrow::DataType& type) {
   if (type.id() == arrow::Type::DICTIONARY)
     return is_any_text(*static_cast<const arrow::DictionaryType&>(type).value_type());
   return arrow::is_string(type.id()) || type.id() == arrow::Type::STRING_VIEW;
+}
+
+/// IPC gives back an extension type that is not registered as its storage.
+ArrowColumn retyped(const ArrowColumn& array, const std::shared_ptr<arrow::DataType>& type) {
+  if (array->type->Equals(*type)) return array;
+  ArrowColumn copy = array->Copy();
+  copy->type = type;
+  const auto* extension = dynamic_cast<const arrow::ExtensionType*>(type.get());
+  const arrow::FieldVector& fields = (extension != nullptr ? extension->storage_type() : type)->fields();
+  for (size_t i = 0; i < fields.size(); ++i) copy->child_data[i] = retyped(copy->child_data[i], fields[i]->type());
+  return copy;
 }
 
 class ArrowType : public ForeignType {
@@ -98,7 +110,7 @@ class ArrowType : public ForeignType {
     options.use_threads = false;
     const auto bytes = std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(std::string(packed)));
     const auto reader = checked(arrow::ipc::RecordBatchStreamReader::Open(bytes, options));
-    return import_column(checked(checked(reader->Next())->column(0)->View(type))->data());
+    return import_column(retyped(checked(reader->Next())->column_data()[0], type));
   }
 
   std::shared_ptr<arrow::DataType> type;

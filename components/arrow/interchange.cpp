@@ -254,6 +254,8 @@ Batch wrap(const arrow::RecordBatch& batch, const std::vector<bool>& used, Origi
 
 ArrowColumn unwrap(const Column& column) {
   const auto& whole = *static_cast<const arrow::ArrayData*>(column->values);
+  if (length(column) == static_cast<size_t>(whole.length))
+    return whole.Copy();  // it may be unchecked, and Slice aborts
   return whole.Slice(static_cast<int64_t>(column->offset) - whole.offset, static_cast<int64_t>(length(column)));
 }
 

@@ -23,8 +23,7 @@ ArrowColumn export_column(const Column& column, const std::shared_ptr<arrow::Dat
 std::shared_ptr<arrow::RecordBatch> export_batch(const Batch& batch, const std::shared_ptr<arrow::Schema>& schema,
                                                  bool in_memory = false);
 
-/// The `used` columns as they are, in the `foreign` layout, so that they can be sliced and then imported piece by
-/// piece.
+/// The `used` columns as they are, to be imported piece by piece. Only `slice` and `unwrap` take them.
 Batch wrap(const arrow::RecordBatch& batch, const std::vector<bool>& used, Origins origins);
 ArrowColumn unwrap(const Column& column);
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "components/excel/archive.hpp"
 #include "components/excel/cell_text.hpp"
-#include "components/excel/xml.hpp"
 #include "core/context.hpp"
 
 namespace rowturn {

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "components/expression/cursor.hpp"
 #include "core/errors.hpp"
 #include "core/text/unicode.hpp"
 
@@ -42,9 +43,9 @@ std::string upper(std::string_view text) {
   return changed;
 }
 
-class Parser {
+class Parser : Cursor {
  public:
-  explicit Parser(std::string_view text) : text_(text) {}
+  explicit Parser(std::string_view text) : Cursor(text, is_name_character) {}
 
   Syntax whole() {
     Syntax tree = conditional();
@@ -219,23 +220,11 @@ class Parser {
     expected(R"(one of \n \t \r \" \\ and \xhhhh)");
   }
 
-  char peek() {
-    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
-    return at_ < text_.size() ? text_[at_] : '\0';
-  }
   bool take(std::string_view mark) { return peek() == mark[0] && (at_ += mark.size()) > 0; }
   void require(std::string_view mark) {
     if (!take(mark)) expected(mark);
   }
-  std::string_view word() {
-    peek();
-    const std::string_view rest = text_.substr(at_);
-    return rest.substr(0, std::ranges::find_if_not(rest, is_name_character) - rest.begin());
-  }
-  [[noreturn]] void expected(std::string_view what) const { refuse("expected {}{}", what, point_at(text_, at_)); }
 
-  std::string_view text_;
-  size_t at_ = 0;
   size_t nesting_ = 0;
 };
 

@@ -82,7 +82,7 @@ Functions text_functions() {
       {"UPPER", simply([](Call& call, Text text) { return in_case(call, text, true); })},
       {"LOWER", simply([](Call& call, Text text) { return in_case(call, text, false); })},
       {"REVERSE", simply([](Call& call, Text text) { return reverse(call, text); })},
-      {"TRIM", simply([](Call&, Text text) { return trim_left(trim_right(text)); })},
+      {"TRIM", simply([](Call&, Text text) { return without_outer_spaces(text); })},
       {"LTRIM", simply([](Call&, Text text) { return trim_left(text); })},
       {"RTRIM", simply([](Call&, Text text) { return trim_right(text); })},
       {"HEX", simply([](Call& call, int64_t value) -> Text {

@@ -54,6 +54,8 @@ class LayoutBuilder {
   void check_names(std::string_view advice) const;
   Layout finish() &&;
 
+  std::vector<KeyPart> on_parts(const Batch& keys) const { return layout_.on_parts(keys.columns); }
+
  private:
   void add_picked(const Selector& selector, bool spare_roles, std::vector<BoundValue>& values);
   std::vector<size_t> columns_with_roles() const;

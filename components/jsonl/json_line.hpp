@@ -21,8 +21,8 @@ class JsonLine {
     Kind kind = Kind::undeclared;  ///< as `JsonKinds` takes it; undeclared for an object or array, which stays JSON
   };
 
-  /// Returns why the line is no row, or nothing. The line is padded, and stays where it is while others are read.
-  /// It `is_plain` if it has no backslash and no control character.
+  /// Returns why the line is no row, or nothing. A line end and padding follow it, and it stays where it is while
+  /// others are read. It `is_plain` if it has no backslash and no control character.
   std::string_view read(std::string_view line, bool is_plain);
   /// Good until the next `read`. Their texts are padded.
   std::span<const Member> members() const { return members_; }

@@ -122,8 +122,8 @@ class JsonlReader : public JsonLinesSource {
     read_values(lines, work.faults, place, [&](size_t row, size_t position, const JsonLine::Member& member) {
       TextBuilder& builder = builders[position];
       builder.add_nulls_up_to(row);
-      member.kind == Kind::float64&& commas[position] ? builder.add_with_comma(member.text)
-                                                      : builder.add_padded(member.text);
+      if (member.kind == Kind::float64 && commas[position]) return builder.add_with_comma(member.text);
+      builder.add_padded(member.text);
     });
     std::vector<Column> texts;
     for (TextBuilder& builder : builders) {

@@ -14,12 +14,14 @@ class TextReader::Pages : public parquet::PageReader {
   explicit Pages(std::unique_ptr<parquet::PageReader> pages) : pages_(std::move(pages)) {}
 
   std::shared_ptr<parquet::Page> NextPage() override {
-    std::shared_ptr<parquet::Page> page = pages_->NextPage();
-    if (page && (page->type() == parquet::PageType::DATA_PAGE || page->type() == parquet::PageType::DATA_PAGE_V2)) {
-      const parquet::Encoding::type encoding = static_cast<const parquet::DataPage&>(*page).encoding();
-      holds_indices = encoding == parquet::Encoding::RLE_DICTIONARY || encoding == parquet::Encoding::PLAIN_DICTIONARY;
+    while (std::shared_ptr<parquet::Page> page = pages_->NextPage()) {
+      if (page->type() != parquet::PageType::DATA_PAGE && page->type() != parquet::PageType::DATA_PAGE_V2) return page;
+      const auto& data = static_cast<const parquet::DataPage&>(*page);
+      holds_indices = data.encoding() == parquet::Encoding::RLE_DICTIONARY ||
+                      data.encoding() == parquet::Encoding::PLAIN_DICTIONARY;
+      if (data.num_values() != 0) return page;  // the reader would take an empty one for the end
     }
-    return page;
+    return nullptr;
   }
   void set_max_page_header_size(uint32_t size) override { pages_->set_max_page_header_size(size); }
 

@@ -48,16 +48,12 @@ class Discovery : public Survey {
   }
 
  private:
-  std::vector<KeyPart> parts_of(const Batch& keys) const {
-    std::vector<KeyPart> parts;
-    for (const BoundValue& on : spreader_.builder.on()) parts.push_back({keys.columns[parts.size()], on.field.type});
-    return parts;
+  HashedKeys hashed(const Batch& keys) const {
+    return HashedKeys(identify_keys(spreader_.builder.on_parts(keys), keys.rows));
   }
 
-  HashedKeys hashed(const Batch& keys) const { return HashedKeys(identify_keys(parts_of(keys), keys.rows)); }
-
   Batch sorted(const Batch& keys) const {
-    const Column encoded = encode_keys(parts_of(keys), keys.rows);
+    const Column encoded = encode_keys(spreader_.builder.on_parts(keys), keys.rows);
     const Texts texts(encoded);
     Rows order = row_range(0, keys.rows);
     std::ranges::sort(order, {}, [&](Row row) { return texts[row]; });

@@ -54,7 +54,6 @@ class Spreader {
 
   const SpreadOptions& options() const { return options_; }
   const std::vector<const LayoutBuilder::Recipe*>& recipes() const { return recipes_; }
-  Context& context() const { return context_; }
 
   /// Adds the columns of the pivot keys that have none yet; there is one column of keys for each of `on`.
   void add_found(const Batch& keys);
@@ -71,7 +70,7 @@ class Spreader {
   SpreadOptions options_;
   Wording wording_;
   Context& context_;
-  std::vector<const LayoutBuilder::Recipe*> recipes_;  ///< for each value; null if only listed columns override it
+  std::vector<const LayoutBuilder::Recipe*> recipes_;  ///< for each value; empty unless columns are discovered
   std::vector<std::string> value_names_;
 };
 

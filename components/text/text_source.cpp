@@ -11,8 +11,9 @@ constexpr size_t kLargestBlock = size_t{32} << 20U;
 constexpr size_t kLongRecord = 64 << 10;
 
 bool is_blank(std::string_view line, char delimiter) {
-  return std::ranges::all_of(
-      line, [=](char byte) { return byte == delimiter || byte == ' ' || byte == '\r' || byte == '\n'; });
+  return std::ranges::all_of(line, [=](char byte) {
+    return byte == delimiter || byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+  });
 }
 
 /// `text` without its last `footer` whole lines that are not blank, and all that follows them.

@@ -1,3 +1,4 @@
+#include "components/expression/cursor.hpp"
 #include "components/unpivot/groups.hpp"
 #include "core/text/unicode.hpp"
 
@@ -9,9 +10,9 @@ bool is_word_character(char letter) {
          (letter & 0x80) != 0;
 }
 
-class StatementParser {
+class StatementParser : Cursor {
  public:
-  explicit StatementParser(std::string_view text) : text_(text) {}
+  explicit StatementParser(std::string_view text) : Cursor(text, is_word_character) {}
 
   std::vector<Group> parse() {
     if (!keyword("unpivot")) expected("UNPIVOT");
@@ -75,21 +76,8 @@ class StatementParser {
     return content;
   }
 
-  char peek() {
-    at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size());
-    return at_ < text_.size() ? text_[at_] : '\0';
-  }
   bool take(char mark) { return peek() == mark && ++at_ > 0; }
-  std::string_view word() {
-    peek();
-    const std::string_view rest = text_.substr(at_);
-    return rest.substr(0, std::ranges::find_if_not(rest, is_word_character) - rest.begin());
-  }
   bool keyword(std::string_view name) { return equal_ignoring_ascii_case(word(), name) && (at_ += name.size()) > 0; }
-  [[noreturn]] void expected(std::string_view what) const { refuse("expected {}{}", what, point_at(text_, at_)); }
-
-  std::string_view text_;
-  size_t at_ = 0;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 namespace rowturn {
 
-/// Where a row began: a file's number in the run's `Files`, above the line within it.
+/// Where a row began: a file's number in the run's `Origination`, above the line within it.
 using Origin = int64_t;
 constexpr int kLineBits = 40;
 constexpr int64_t line_of(Origin origin) { return origin & ((int64_t{1} << kLineBits) - 1); }

@@ -114,8 +114,10 @@ Column Constant::as(const TypeSpec& spec) const {
     return spec.type.foreign->cast(as({through}), through);
   }
   Faults faults;
+  std::string spelt = text;
+  if (type.is_number() && spec.type.marks) std::ranges::replace(spelt, '.', spec.type.marks->point());
   Column converted =
-      spec.type.is_text() ? convert(make_text(text), {}, spec, faults, {}) : convert(column, type, spec, faults, {});
+      spec.type.is_text() ? convert(make_text(spelt), {}, spec, faults, {}) : convert(column, type, spec, faults, {});
   if (!faults.empty()) refuse("{}", std::move(faults).decisive().front().message);
   return converted;
 }

@@ -28,7 +28,7 @@ struct Types {
 void read_option(const Json& json, Types& types, Reading& reading);
 Json option_schema(Of<Types>);
 
-/// A JSON value as a column of one row. Null has Arrow's null type, which meets every other.
+/// A JSON value as a column of one row. Null has `Type::null()`, which meets every other.
 struct Constant {
   Column column;
   Type type;

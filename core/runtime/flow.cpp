@@ -144,8 +144,7 @@ class Flow::Pass {
 
 Flow::Node::Node(const PlanNode& of_plan, Run& run)
     : plan(of_plan), context(run, plan.id, plan.policy), ledger(plan.outputs.size()), refused_(!plan.component) {
-  for (const Port& port : plan.inputs) inlets_.push_back({port});
-  if (plan.reference) inlets_.push_back({*plan.reference});
+  for (const Port& port : plan.ports_read()) inlets_.push_back({port});
   context.outputs_read.resize(plan.outputs.size());
   if (plan.observes) context.log->set_level(spdlog::level::off);
   waits = plan.inputs.size() > 1;

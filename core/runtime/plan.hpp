@@ -31,6 +31,12 @@ struct PlanNode {
 
   bool observes = false;  ///< only looks on, so it does not count as reading its input
 
+  /// The inputs, and then the reference.
+  std::vector<Port> ports_read() const {
+    std::vector<Port> ports = inputs;
+    if (reference) ports.push_back(*reference);
+    return ports;
+  }
   size_t error_output() const { return outputs.size() - 1; }
   /// As `from` names it.
   std::string output_name(size_t output) const { return outputs[output].empty() ? id : id + "." + outputs[output]; }

@@ -351,7 +351,7 @@ Column convert(const Column& column, const Type& from, const TypeSpec& to, Fault
   if (from.kind != Kind::other) {
     if (Column direct = convert_directly(column, from, to.type)) return direct;
   }
-  const TextStyle style{to.marks.decimal == ',' ? ',' : '.', to.format};
+  const TextStyle style{to.type.marks ? to.type.marks->point() : to.marks.decimal == ',' ? ',' : '.', to.format};
   const Column flat = flatten(to_text(column, from, to.type.is_text() ? style : TextStyle()));
   const Texts texts(flat);
   const Spans spans{texts.data, texts.offsets, texts.offsets + 1, 1, 0, texts.size()};

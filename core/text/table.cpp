@@ -6,6 +6,16 @@
 
 namespace rowturn {
 
+Table Table::headed_by(std::span<const Field> fields) {
+  Table table{.rows = {{}, {}}};
+  for (const Field& field : fields) {
+    table.right_aligned.push_back(field.type.native().is_number());
+    table.rows[0].push_back(field.name);
+    table.rows[1].push_back(field.type.name());
+  }
+  return table;
+}
+
 std::string Table::text() const {
   std::vector<size_t> widths(right_aligned.size());
   for (const auto& row : rows) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
+
+#include "core/data/schema.hpp"
 
 namespace rowturn {
 
@@ -9,6 +12,9 @@ namespace rowturn {
 struct Table {
   std::vector<bool> right_aligned;  ///< for each column
   std::vector<std::vector<std::string>> rows;
+
+  /// For the rows of these columns, below their names and types.
+  static Table headed_by(std::span<const Field> fields);
 
   std::string text() const;
 };

@@ -34,9 +34,7 @@ std::vector<Explained> explained_nodes(const Flow& flow) {
     shown.waits = node.waits || node.plan.internal;
     if (node.plan.internal) continue;
     if (!node.schemas.empty()) shown.columns = node.schemas[0];
-    std::vector<Port> ports = node.plan.inputs;
-    if (node.plan.reference) ports.push_back(*node.plan.reference);
-    for (const Port port : ports) {
+    for (const Port port : node.plan.ports_read()) {
       const PlanNode& from = flow.nodes()[port.node].plan;
       shown.inputs.push_back({places[port.node], from.outputs[port.output], from.output_name(port.output)});
     }

@@ -1,13 +1,10 @@
 #include "pipelines/debug/observers.hpp"
 
-#include <fnmatch.h>
-
 #include "components/expression/syntax.hpp"
 #include "components/expression/value.hpp"
-#include "components/files/byte_stream.hpp"
-#include "core/io/output_file.hpp"
 #include "core/text/format.hpp"
 #include "core/text/unicode.hpp"
+#include "pipelines/file_nodes.hpp"
 #include "pipelines/loader.hpp"
 
 namespace rowturn {
@@ -74,33 +71,6 @@ size_t keep_ancestors(Plan& plan, size_t last) {
 }
 
 }  // namespace
-
-Json node_for_file(const std::string& path, std::string_view role) {
-  static const std::map<std::string, std::string> kFormats{
-      {".parquet", "parquet"}, {".pq", "parquet"}, {".arrow", "arrow"}, {".arrows", "arrow"},
-      {".feather", "arrow"},   {".ipc", "arrow"},  {".jsonl", "jsonl"}, {".ndjson", "jsonl"},
-      {".xlsx", "excel"},      {".xlsm", "excel"}, {".xls", "excel"}};
-  const std::filesystem::path file = path;
-  const std::string ending = fold_case((compression_of(path) ? file.stem() : file).extension().string());
-  const std::string format = kFormats.contains(ending) ? kFormats.at(ending) : "csv";
-  if (role == "sink" && (format == "excel" || ending == ".json"))
-    refuse("rowturn does not write {} files; use .csv, .tsv, .jsonl, .parquet or .arrow", ending);
-  Json node{{"type", fmt::format("{}_{}", format, role)}, {"path", path}};
-  if (role == "sink" && ending == ".tsv") node["delimiter"] = "\t";
-  return node;
-}
-
-void claim_file(Session& session, const std::string& file) {
-  const std::filesystem::path target = file == "-" ? "-" : resolve_target(file);
-  const auto names_it = [&](const std::string& read) {
-    return fnmatch(resolve_target(read).c_str(), target.c_str(), FNM_PATHNAME) == 0 || resolve_target(read) == target;
-  };
-  const auto reads_it = [&](const PlanNode& node) { return std::ranges::any_of(node.files_read, names_it); };
-  std::vector<std::filesystem::path>& written = session.run().files_written;
-  if (std::ranges::count(written, target) > 0 || std::ranges::any_of(session.plan(), reads_it))
-    refuse("the run already reads or writes {}", file);
-  written.push_back(target);
-}
 
 void add_tap(Session& session, const std::string& output, const std::string& file) {
   if (!session.sound()) return;

@@ -6,12 +6,6 @@
 
 namespace rowturn {
 
-/// The source or sink (`role`) that a path's ending asks for; CSV if it asks for none.
-Json node_for_file(const std::string& path, std::string_view role);
-
-/// Notes a file that is written beside the sinks. Refuses one that the run already reads or writes.
-void claim_file(Session& session, const std::string& file);
-
 /// Copies an output to a file as the run goes.
 void add_tap(Session& session, const std::string& output, const std::string& file);
 
@@ -20,7 +14,7 @@ struct Following {
   size_t outputs_left = 0;  ///< that are not bound yet
   size_t outputs_fitting = 0;
   std::atomic<size_t> rows = 0;
-  std::string refusal;  ///< of the first output that it does not fit
+  std::string refusal;  ///< the most telling reason why an output did not fit
 };
 
 /// Calls `show` with a line for each row that meets the condition, at every output that has its columns.

@@ -160,7 +160,7 @@ Sql Phrases::parse(Sql text, const TypeSpec& to) const {
   if (to.type.is_moment()) return say("text to " + to.type.name(), {text});
   if (to.type.kind == Kind::boolean) return as_value(test("LOWER(TRIM({0})) IN ('true', 'yes', '1')", {text}));
   if (!to.marks.thousands.empty()) text = fill("REPLACE({0}, {1}, '')", {text, literal(to.marks.thousands, string)});
-  if (to.marks.decimal == ',') text = fill("REPLACE({0}, ',', '.')", {text});
+  if (to.marks.point() == ',') text = fill("REPLACE({0}, ',', '.')", {text});
   return cast(text, to.type);
 }
 

@@ -20,12 +20,6 @@ const Kind* described_as(const Flow::Node& node) {
 
 bool is_sink(const Flow::Node& node) { return node.plan.type.ends_with("_sink"); }
 
-std::vector<Port> read_by(const Flow::Node& node) {
-  std::vector<Port> ports = node.plan.inputs;
-  if (node.plan.reference) ports.push_back(*node.plan.reference);
-  return ports;
-}
-
 class Script {
  public:
   Script(const Flow& flow, const Dialect& dialect) : nodes_(flow.nodes()), states_(nodes_.size()), phrases_{dialect} {
@@ -116,7 +110,7 @@ class Script {
     if (node.context.outputs_read.back()) refuse("its error output is read, and SQL has none");
     std::vector<Relation> inputs;
     state.upstream = {index};
-    for (const Port& port : read_by(node)) {
+    for (const Port& port : node.plan.ports_read()) {
       const State& earlier = states_[port.node];
       if (!earlier.rows) return;  // that node has been refused
       inputs.push_back(*earlier.rows);

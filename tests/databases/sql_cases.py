@@ -118,7 +118,7 @@ CASES: dict[str, list[Node]] = {
         {"type": "union", "from": "few"},
         {
             "type": "select",
-            "types": {"n": {"type": "float64", "decimal": ",", "thousands": ".", "null": "n/a"}, "yes": "bool"},
+            "types": {"n": {"type": "float64", "thousands": ".", "null": "n/a"}, "yes": "bool"},
             "rename": {"n": "yes", "yes": "n"},
         },
     ],

@@ -124,3 +124,19 @@ def test_a_cut_off_file_fails_and_leaves_the_output_alone(rowturn, ending, share
     Path("out.csv").write_text("as it was")
     assert file.name in rowturn.copy(file.name, "out.csv", status=1).err
     assert Path("out.csv").read_text() == "as it was"
+
+
+def test_nested_extensions_and_nulls_pass_through_a_sort_that_spills(rowturn):
+    tensor = pa.fixed_shape_tensor(pa.int32(), [2])
+    table = pa.table(
+        {
+            "id": [0, 1, 2],
+            "tensor": pa.ExtensionArray.from_storage(tensor, pa.array([[1, 2], [3, 4], [5, 6]], tensor.storage_type)),
+            "nothings": pa.array([[None, None], [None, None, None], []]),
+            "coded": pa.StructArray.from_arrays([pa.array(["x", "y", "x"]).dictionary_encode()], ["code"]),
+        }
+    )
+    write(table, "in.arrows")
+    backwards = {"type": "sort", "by": {"column": "id", "descending": True}}
+    rowturn.copy("in.arrows", "out.arrows", through=[backwards], flags=["--batch-rows", "2", "--memory", "1KB"])
+    assert read("out.arrows").to_pylist() == table.take([2, 1, 0]).to_pylist()

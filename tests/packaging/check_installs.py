@@ -33,6 +33,11 @@ def assert_runs_orders(folder, *command, **environment):
     shutil.rmtree(sample)
 
 
+def assert_finds_its_library(prefix):
+    listed = subprocess.run([prefix / "bin/rowturn", "components"], env={}, capture_output=True, check=True)
+    assert b"parquet_source" in listed.stdout
+
+
 @pytest.fixture
 def clone(tmp_path):
     subprocess.run(["git", "clone", "--quiet", ROOT, tmp_path / "clone"], check=True)
@@ -43,6 +48,7 @@ def test_an_installed_prefix_can_be_moved_and_found(tmp_path):
     follow("embedding.md", "cmake --install", ROOT, prefix=tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "prefix")
     assert_runs_orders(tmp_path, prefix / "bin/rowturn", "run")
+    assert_finds_its_library(prefix)
     assert not [header for header in prefix.rglob("*.hpp") if re.search("#include.*tbb", header.read_text())]
 
     for sample in ("embed", "service"):
@@ -72,6 +78,7 @@ def test_the_conda_package_holds_the_runner_the_library_and_python(tmp_path, clo
     variables = {"prefix": prefix, "channel": tmp_path / "channel", "ROWTURN_RELEASE_FLAGS": UNOPTIMISED, "PATH": path}
     follow("embedding.md", "rattler-build", clone, **variables)
     assert_runs_orders(tmp_path, prefix / "bin/rowturn", "run")
+    assert_finds_its_library(prefix)
     assert_runs_orders(tmp_path, prefix / "bin/python", "-c", IN_PYTHON)
 
     host = shutil.copytree(ROOT / "samples/embed", tmp_path / "embed")

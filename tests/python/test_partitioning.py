@@ -44,3 +44,8 @@ def test_a_flow_that_would_be_wrong_is_refused(option, nodes):
 def test_the_driver_reads_the_environment_once(monkeypatch):
     monkeypatch.setenv("PATH", "here")
     assert flow_of({"type": "select", "columns": "${home}"}, PIVOT).parameters["home"] == "here"
+
+
+def test_types_that_hold_lists_are_not_taken_for_infer():
+    flow = flow_of({"type": "select", "types": {"v": {"type": "int64", "null": ["NA"]}}})
+    assert flow.parameters["order"] == "runs"

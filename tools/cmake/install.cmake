@@ -12,7 +12,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/rowturn)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/rowturn-config.cmake.in rowturn-config.cmake @ONLY)
-write_basic_package_version_file(rowturn-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(rowturn-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT rowturn NAMESPACE rowturn:: FILE rowturn-targets.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/rowturn-config.cmake ${PROJECT_BINARY_DIR}/rowturn-config-version.cmake
               ${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake

@@ -1,6 +1,6 @@
 # One package with the runner, the C++ library and the Python package. See docs/embedding.md.
 context:
-  version: 0.1.0
+  version: 0.2.0
 
 package:
   name: rowturn

@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/text/unicode.hpp"
-#include "pipelines/debug/observers.hpp"
+#include "pipelines/file_nodes.hpp"
 #include "pipelines/json_text.hpp"
 #include "pipelines/reference/reference.hpp"
 #include "tools/runner/components.hpp"
@@ -41,10 +41,7 @@ Json flag_value(const std::string& option, std::string_view takes, const std::ve
   if (scalar.is_null() && (option == "quote" || option == "fill")) return scalar;
   if (!std::ranges::all_of(words, is_utf8)) refuse("it is not UTF-8");
   if (last.size() > 1 && (last.starts_with('{') || last.starts_with('[')) && (option != "names" || list)) {
-    Problems problems;
-    Json value = parse_json(last, problems);
-    problems.raise();
-    return value;
+    return parse_json(last);
   }
   if (!list && (option != "types" || last.find('=') == std::string::npos)) return FileFlags::verbatim(last);
   Json value = list ? Json::array() : Json::object();

@@ -36,12 +36,7 @@ void show_preview(const LookFlags& flags) {
   const RunOptions options = flags.options();
   Session session(Package::load(flags.package, runner_components()), options);
   const Preview seen = preview(session, flags.output, flags.rows);
-  Table table{{}, {{}, {}}};
-  for (const Field& field : seen.schema) {
-    table.right_aligned.push_back(field.type.native().is_number());
-    table.rows[0].push_back(field.name);
-    table.rows[1].push_back(field.type.name());
-  }
+  Table table = Table::headed_by(seen.schema.fields());
   for (const Batch& batch : seen.batches) {
     for (size_t row = 0; row < batch.rows; ++row) {
       auto& cells = table.rows.emplace_back();
@@ -72,7 +67,8 @@ void inspect(const LookFlags& flags) {
   const bool typed =
       source["type"] == "parquet_source" || source["type"] == "arrow_source" || source["type"] == "jsonl_source";
   Json tried = source;
-  if (!typed && !source.contains("types")) tried["types"] = "infer";
+  const bool infers = !typed && !source.contains("types");
+  if (infers) tried["types"] = "infer";
   tried.update({{"on_error", "ignore"}, {"max_errors", "100%"}});
 
   Summary summary;
@@ -90,7 +86,7 @@ void inspect(const LookFlags& flags) {
                         flags.file.in_flags(fault.samples.at(0).message));
   }
   for (const Field& field : seen.schema) {
-    if (!typed && !flags.file.node("").contains("types") && !field.type.is_text()) {
+    if (infers && !field.type.is_text()) {
       // Next month's file will have larger numbers.
       const Type roomy = field.type.kind == Kind::decimal
                              ? Type::decimal(field.type.size <= 15 ? 18 : kMaxPrecision, field.type.scale)

@@ -7,6 +7,7 @@
 #include "core/io/output_file.hpp"
 #include "pipelines/debug/observers.hpp"
 #include "pipelines/debug/report.hpp"
+#include "pipelines/file_nodes.hpp"
 #include "tools/runner/components.hpp"
 #include "tools/runner/logging.hpp"
 #include "tools/runner/progress.hpp"

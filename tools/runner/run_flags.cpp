@@ -1,7 +1,8 @@
 #include <CLI/CLI.hpp>
 
+#include "core/options/options.hpp"
 #include "tools/runner/logging.hpp"
-#include "tools/runner/run_command.hpp"
+#include "tools/runner/run_flags.hpp"
 
 namespace rowturn {
 

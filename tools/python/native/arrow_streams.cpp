@@ -82,12 +82,7 @@ int64_t Batches::rows() const {
 std::string Batches::head() const {
   const Schema columns = from_arrow(*schema);
   const size_t width = std::min(columns.size(), kColumnsShown);
-  Table table{.rows = {{}, {}}};
-  for (const Field& field : std::span(columns.fields()).first(width)) {
-    table.right_aligned.push_back(field.type.native().is_number());
-    table.rows[0].push_back(field.name);
-    table.rows[1].push_back(field.type.name());
-  }
+  Table table = Table::headed_by(std::span(columns.fields()).first(width));
   for (const auto& batch : list) {
     for (int64_t row = 0; row < batch->num_rows() && table.rows.size() < kRowsShown + 2; ++row) {
       auto& cells = table.rows.emplace_back();

@@ -19,15 +19,8 @@ namespace {
 using Names = std::vector<std::string>;
 using Capsules = std::map<std::string, nb::capsule>;
 
-Json parsed(std::string_view text) {
-  Problems problems;
-  Json json = parse_json(text, problems);
-  problems.raise();
-  return json;
-}
-
 RunOptions options_of(std::string_view parameters, const Capsules& inputs) {
-  RunOptions options{.parameters = parsed(parameters)};
+  RunOptions options{.parameters = parse_json(parameters)};
   for (const auto& [id, capsule] : inputs) options.inputs[id] = import_stream(capsule);
   return options;
 }
@@ -64,9 +57,9 @@ void resolve_within(Json& json, const Parameters& parameters) {
 std::string resolve(std::string_view option, std::string_view declared, std::string_view given) {
   Run run;
   Problems problems;
-  const Parameters parameters(parsed(declared), {.parameters = parsed(given)}, run, problems);
+  const Parameters parameters(parse_json(declared), {.parameters = parse_json(given)}, run, problems);
   problems.raise();
-  Json json = parsed(option);
+  Json json = parse_json(option);
   resolve_within(json, parameters);
   return json.dump();
 }
@@ -96,12 +89,12 @@ void define(nb::module_& module) {
   nb::set_leak_warnings(false);  // other libraries may hold our streams until the process ends
   module.attr("version") = ROWTURN_VERSION;
   module.def("resolve", resolve);
-  module.def("plain_json", [](const nb::bytes& text) { return parsed({text.c_str(), text.size()}).dump(); });
+  module.def("plain_json", [](const nb::bytes& text) { return parse_json({text.c_str(), text.size()}).dump(); });
 
   nb::class_<Package>(module, "Package")
       .def("__init__",
            [](Package* package, std::string_view json, const std::filesystem::path& folder) {
-             new (package) Package(Package::from_json(parsed(json), folder));
+             new (package) Package(Package::from_json(parse_json(json), folder));
            })
       .def("validate", validate);
 

@@ -125,7 +125,7 @@ class Flow:
 
 def infers(types: Any) -> bool:
     if isinstance(types, list):
-        return any(infers(rule.get("as")) for rule in types)
+        return any(infers(rule.get("as")) for rule in types if isinstance(rule, dict))
     if isinstance(types, dict):
         return any(map(infers, types.values()))
     return bool(types == "infer")
