@@ -58,6 +58,7 @@ std::vector<Picked> Selector::matching(const Schema& schema, std::span<const siz
     problems.attempt({}, [&] { add(schema.column(name), name); });
   }
   problems.raise();
+  if (names && !has_patterns()) return picked;  // `types` may hold thousands of these
   for (const size_t column : spared) taken[column] = true;
   for (size_t column = 0; column < schema.size(); ++column) {
     if (matches(schema[column].name)) add(column, schema[column].name);
