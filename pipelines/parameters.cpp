@@ -90,7 +90,8 @@ std::optional<Reading::Resolved> Parameters::resolve(const Json& json, bool verb
     const Json value = evaluate_property(json["$expr"], run_);
     const auto starts_it = [&](const std::string& name) {
       return scalar_text(json["$expr"]).find(name) != std::string::npos && run_.parameters.contains(name) &&
-             scalar_text(value).starts_with(scalar_text(run_.parameters[name])) && run_.parameters[name] != "";
+             scalar_text(value).starts_with(scalar_text(run_.parameters[name])) &&
+             !scalar_text(run_.parameters[name]).empty();
     };
     return Reading::Resolved{value, std::ranges::any_of(given_, starts_it)};
   }

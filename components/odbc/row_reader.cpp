@@ -161,7 +161,7 @@ void RowReader::Slots::collect(std::optional<std::string_view> value) {
 
 Column RowReader::Slots::finish() {
   const Mask present = std::move(valid);
-  const Column values = make_texts(std::move(offsets), std::move(bytes), present);
+  Column values = make_texts(std::move(offsets), std::move(bytes), present);
   if (c_type != SQL_C_DOUBLE) return values;
   const auto* doubles = reinterpret_cast<const double*>(values->bytes);
   return make_column({Kind::float64}, RawVector<double>(std::span(doubles, present.size())), present);

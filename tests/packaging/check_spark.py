@@ -149,3 +149,14 @@ def test_the_manual(spark):
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert names["frames"]["wide"].count() == 2
+
+
+def test_a_later_node_sees_no_column_for_a_key_of_only_faulty_rows(orders):
+    wide = (
+        {"id": "wide", "from": "orders"} | PIVOT | {"on": "text", "values": "text", "as": "int64", "aggregate": "sum"}
+    )
+    nodes = [{"id": "orders", "type": "host_source"}, wide | {"input": "unsorted"}]
+    package = {"nodes": [*nodes, {"id": "out", "type": "host_sink", "from": "wide"}]}
+    expected = rowturn.run(package, {"orders": orders.toArrow()}, outputs=["wide.error"])
+    frames = rowturn.spark.run(package, {"orders": orders}, outputs=["wide", "wide.error"])
+    assert frames["wide"].columns == frames["out"].columns == expected["out"].to_arrow().column_names

@@ -21,9 +21,12 @@ from ._task import Task
 
 __all__ = ["denormalize", "pivot", "run", "unpivot"]
 
+Key = list[str | None]  # as a package lists it
+
 MEMORY = "256MB"
 MAX_COLUMNS = 20_000
 ORDINAL = "rowturn ordinal"
+SPARE = "rowturn spare"
 # Discovered keys travel as text, which these types come back from unchanged.
 LISTABLE = (
     types.StringType,
@@ -102,6 +105,7 @@ class Stage:
 class Planner:
     def __init__(self, flow: Flow, inputs: Mapping[str, DataFrame], settings: Settings) -> None:
         self.flow, self.settings = flow, settings
+        self.with_spares: set[str] = set()
         # One partition may well hold only bad rows.
         self.stages = {
             name: Stage(frame, {name: {"max_errors": "100%"} | flow.nodes[name] | {"id": name}})
@@ -128,8 +132,20 @@ class Planner:
     def task(self, stage: Stage, output: str) -> Task:
         # An error output that is read in another task must still redirect in this one.
         errors = [f"{node}.error" for node in stage.nodes if f"{node}.error" in self.flow.read]
-        nodes, parameters = list(stage.nodes.values()), dict(self.flow.parameters)
-        return Task(nodes, parameters, columns_of(stage.frame), output, errors, self.settings)
+        trimmed = {node: f"{node} {SPARE}" for node in stage.nodes.keys() & self.with_spares}
+        nodes = [self.reading(node, trimmed) for node in stage.nodes.values()]
+        without_spares = {"type": "select", "columns": {"except": {"prefix": SPARE}}}
+        nodes += [without_spares | {"id": name, "from": node} for node, name in trimmed.items()]
+        output = trimmed.get(output, output)
+        return Task(nodes, dict(self.flow.parameters), columns_of(stage.frame), output, errors, self.settings)
+
+    def reading(self, node: Node, renamed: Mapping[str, str]) -> Node:
+        """A node that reads the new name of each output."""
+        inputs = as_list(self.flow.resolve(node.get("from")))
+        if not renamed.keys() & set(inputs):
+            return node
+        inputs = [renamed.get(name, name) for name in inputs]
+        return node | {"from": inputs if len(inputs) > 1 else inputs[0]}
 
     def frame(self, stage: Stage, output: str) -> DataFrame:
         if output == stage.source and "types" not in stage.nodes[output]:
@@ -142,16 +158,24 @@ class Planner:
         source = {above.source: {"id": above.source, "type": "host_source"}}
         work = self.flow.nodes[node] | {"from": above.source}
         numbered = by_position(frame).withColumn(ORDINAL, sql.monotonically_increasing_id())
+        columns, whole = self.key_columns(node, Stage(frame, source))
         listing = {"pivot": "columns", "denormalize": "measures"}.get(self.flow.option(node, "type"))
         if listing and listing not in work and "measures_from" not in work:
-            found = self.discover(node, Stage(numbered.toDF(*frame.columns, ORDINAL), source))
-            work |= {listing: self.flow.literal(found)} if found else {}
+            found, faulty = self.discover(node, Stage(numbered.toDF(*frame.columns, ORDINAL), source))
+            work |= {listing: self.flow.literal(found + self.spare_columns(node, faulty))} if found else {}
 
-        columns, whole = self.key_columns(node, Stage(frame, source))
         keys = [f"c{position}" for position in columns]
         together = numbered.repartition(*keys) if keys else numbered.repartition(1)
         ordered = together.sortWithinPartitions(*keys, ORDINAL).drop(ORDINAL).toDF(*frame.columns)
         return Stage(ordered, source | {node: work | {"input": "sorted" if whole else "unsorted"}})
+
+    def spare_columns(self, node: str, keys: list[Key]) -> list[Any]:
+        """Columns for the keys that only faulty rows have, so that each row meets its own fault. `task` drops them."""
+        values = as_list(self.flow.option(node, "values") or self.flow.option(node, "value"))
+        cells = [{"when": key, "value": bare(as_value(value))} for key in keys for value in values]
+        if cells:
+            self.with_spares.add(node)
+        return [cell | {"name": f"{SPARE} {position}"} for position, cell in enumerate(cells)]
 
     def key_columns(self, node: str, stage: Stage) -> tuple[list[int], bool]:
         """The positions of the input columns in a node's set key, and whether they are all of it.
@@ -181,8 +205,8 @@ class Planner:
         columns = [position_of(stage.frame.columns, name) for key in picked if (name := sources.get(key, key))]
         return list(dict.fromkeys(columns)), not any("expr" in key for key in made)
 
-    def discover(self, node: str, numbered: Stage) -> list[list[str | None]]:
-        """The pivot keys of all partitions, in their order, as a package lists them. Only they are collected."""
+    def discover(self, node: str, numbered: Stage) -> tuple[list[Key], list[Key]]:
+        """The pivot keys of sound rows, in their order, and those of only faulty ones. Nothing else is collected."""
         flow = self.flow
         on = [as_value(each) | {"name": f"on{n}"} for n, each in enumerate(as_list(flow.option(node, "on")))]
         names = [each["name"] for each in on]
@@ -192,34 +216,40 @@ class Planner:
         tried += [key for key in as_list(flow.option(node, "keys")) if isinstance(key, dict) and "expr" in key]
         measures: list[Node] = [{"when": 0, "name": "first", "aggregate": "min"}]
         for each in (each for each in tried if each.get("as") or "expr" in each):
-            value = {name: each[name] for name in each.keys() & {"column", "const", "expr"}}
-            measures.append({"when": 0, "name": f"tried{len(measures)}", "value": value, "aggregate": "count"})
+            measures.append({"when": 0, "name": f"tried{len(measures)}", "value": bare(each), "aggregate": "count"})
             measures[-1] |= {"as": each["as"]} if each.get("as") else {}
         survey = {"id": node, "type": "denormalize", "from": numbered.source, "on": {"const": 0}, "value": ORDINAL}
         survey |= {"keys": flow.literal(on), "measures": flow.literal(measures)}
         survey |= {"on_error": flow.nodes[node]["on_error"]} if "on_error" in flow.nodes[node] else {}
 
         most = int(flow.option(node, "max_columns") or MAX_COLUMNS)
-        seen = self.frame(numbered.plus({node: survey}), node).where(sql.col("first").isNotNull())
+        seen = self.frame(numbered.plus({node: survey}), node)
         for key in seen.schema[: len(names)]:
             if not isinstance(key.dataType, LISTABLE):
                 refuse(node, "on", f"keys of type {key.dataType.simpleString()} cannot be discovered; cast them")
-        keys = seen.groupBy(*names).agg(sql.min("first").alias("first")).limit(most + 1).toArrow()
-        if len(keys) * len(values) > most:
+        firsts = seen.groupBy(*names).agg(sql.min("first").alias("first"))
+        keys = firsts.orderBy(sql.col("first").isNull()).limit(most + 1).toArrow()
+        if (len(keys) - keys["first"].null_count) * len(values) > most:
             reason = f'the data gives more than max_columns ({most}) columns; check "on", or raise the limit'
             raise RunError(f'node "{node}": {reason}', node)
         by = [{"column": name} for name in (names if flow.option(node, "order") == "sorted" else ["first"])]
         spelling = [
             {"id": "keys", "type": "host_source"},
             {"id": "sorted", "type": "sort", "from": "keys", "by": by},
-            {"id": "texts", "type": "select", "from": "sorted", "columns": names, "types": {"*": "string"}},
+            {"id": "texts", "type": "select", "from": "sorted", "types": {"*": "string"}},
         ]
         texts = Package({"nodes": spelling}).run({"keys": keys}, outputs=["texts"])["texts"]
-        return [list(row.values()) for row in texts.to_arrow().to_pylist()]
+        rows = [list(row.values()) for row in texts.to_arrow().to_pylist()]
+        return [row[:-1] for row in rows if row[-1] is not None], [row[:-1] for row in rows if row[-1] is None]
 
 
 def as_value(value: Any) -> Node:
     return value if isinstance(value, dict) else {"column": value}
+
+
+def bare(value: Node) -> Node:
+    """Without its name and its cell's options."""
+    return {name: value[name] for name in value.keys() & {"column", "const", "expr"}}
 
 
 def position_of(columns: list[str], name: str) -> int:
