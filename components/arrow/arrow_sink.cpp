@@ -1,6 +1,6 @@
 #include <arrow/ipc/writer.h>
-
 #include <arrow/type.h>
+
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/interchange.hpp"
 #include "components/arrow/sink_stream.hpp"

@@ -2,8 +2,8 @@
 #include <arrow/array/util.h>
 #include <arrow/io/file.h>
 #include <arrow/ipc/reader.h>
-
 #include <arrow/type.h>
+
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/interchange.hpp"
 #include "components/components.hpp"

@@ -4,12 +4,12 @@
 #include <arrow/array/util.h>
 #include <arrow/compute/api_vector.h>
 #include <arrow/compute/cast.h>
+#include <arrow/extension_type.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
 
-#include <arrow/extension_type.h>
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/arrow_text.hpp"
 #include "components/arrow/interchange.hpp"

@@ -1,8 +1,8 @@
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
 
 #include <thread>
 
-#include <arrow/type.h>
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/interchange.hpp"
 #include "components/components.hpp"

@@ -1,8 +1,8 @@
 #include "components/jsonl/json_line.hpp"
 
 #include <charconv>
-
 #include <set>
+
 #include "core/data/keys.hpp"
 #include "core/options/options.hpp"
 #include "core/text/digits.hpp"

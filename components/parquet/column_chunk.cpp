@@ -1,10 +1,10 @@
 #include "components/parquet/column_chunk.hpp"
 
 #include <arrow/io/memory.h>
+#include <arrow/type.h>
 #include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
 
-#include <arrow/type.h>
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/interchange.hpp"
 #include "components/parquet/pages.hpp"

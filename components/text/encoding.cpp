@@ -3,8 +3,8 @@
 #include <iconv.h>
 
 #include <cerrno>
-
 #include <unordered_map>
+
 #include "core/data/keys.hpp"
 #include "core/text/unicode.hpp"
 

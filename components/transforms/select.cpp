@@ -1,4 +1,5 @@
 #include <set>
+
 #include "components/components.hpp"
 #include "components/description.hpp"
 #include "core/options/types.hpp"

@@ -5,6 +5,7 @@
 #include <arrow/util/iterator.h>
 
 #include <numeric>
+
 #include "components/arrow/interchange.hpp"
 
 namespace rowturn {

@@ -1,9 +1,9 @@
 #include "tools/python/native/arrow_streams.hpp"
 
+#include <arrow/array/data.h>
 #include <arrow/c/bridge.h>
 #include <arrow/type.h>
 
-#include <arrow/array/data.h>
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/interchange.hpp"
 #include "core/text/format.hpp"
