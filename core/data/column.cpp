@@ -44,7 +44,12 @@ RawVector<uint8_t> pack_bits(MaskView mask) {
 
 bool has_nulls(const Column& column) {
   if (column->valid == nullptr) return is_left_out(column) && length(column) > 0;
-  return std::memchr(valid_mask(column).data(), 0, length(column)) != nullptr;
+  const size_t end = column->offset + length(column);
+  for (size_t bit = column->offset; bit < end; bit += 8 - bit % 8) {
+    const unsigned own = (1U << std::min(8 - bit % 8, end - bit)) - 1;
+    if ((column->valid[bit / 8] >> (bit % 8) & own) != own) return true;
+  }
+  return false;
 }
 
 size_t weight(const Column& column) {

@@ -57,8 +57,7 @@ size_t keep_ancestors(Plan& plan, size_t last) {
   needed[last] = true;
   for (size_t node = last + 1; node-- > 0;) {
     if (!needed[node]) continue;
-    for (const Port& port : plan[node].inputs) needed[port.node] = true;
-    if (const auto& reference = plan[node].reference) needed[reference->node] = true;
+    for (const Port& port : plan[node].ports_read()) needed[port.node] = true;
   }
   Plan kept;
   std::vector<size_t> places(plan.size());
