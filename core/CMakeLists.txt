@@ -9,7 +9,7 @@ if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize=thread")
   set_source_files_properties(runtime/flow_graph.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
                               COMPILE_OPTIONS "-fno-sanitize=thread;-DROWTURN_TSAN")
 endif()
-target_compile_features(rowturn_core PUBLIC cxx_std_20)
+target_compile_features(rowturn_core PUBLIC cxx_std_23)
 target_compile_definitions(rowturn_core PRIVATE XXH_INLINE_ALL)
 target_include_directories(rowturn_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(rowturn_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})

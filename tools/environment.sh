@@ -26,7 +26,8 @@ prepare() {
 # inside COMMAND...: runs a command with the environment's tools, whatever the caller has activated.
 inside() {
   env -u CFLAGS -u CXXFLAGS -u CPPFLAGS -u LDFLAGS PATH="$root/build/env/bin:$PATH" CONDA_PREFIX="$root/build/env" CC=gcc CXX=g++ \
-    CCACHE_SLOPPINESS=pch_defines,time_macros CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
+    CCACHE_BASEDIR="$root" CCACHE_SLOPPINESS=pch_defines,time_macros \
+    CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
 }
 
 # build PRESET TARGET [CMAKE_OPTION]: prepares the environment and builds, one caller at a time.

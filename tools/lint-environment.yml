@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clang-tools >=21,<23
-  - clang >=21,<23  # its headers, for clang-tidy
+  - clang-tools >=22,<23
+  - clang >=22,<23  # its headers, for clang-tidy
   - ruff >=0.12,<1
   - mypy >=1.15,<3

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(embed LANGUAGES CXX)
 
 set(ROWTURN_URL "" CACHE STRING "A git repository to fetch rowturn from. Empty, an installed one is found.")

@@ -31,6 +31,6 @@ def test_the_small_run_is_timed():
 def test_the_conda_recipe_keeps_up_with_the_project():
     recipe = (ROOT / "tools/conda/recipe.yaml").read_text()
     needed = re.findall(r"- (\S+ >=\S+)", (ROOT / "environment.yml").read_text())
-    tools = ("cxx-compiler", "cmake", "ninja", "ccache")
+    tools = ("gcc", "gxx", "cmake", "ninja", "ccache")
     assert [library for library in needed if library not in recipe and not library.startswith(tools)] == []
     assert f"version: {re.search(r'rowturn VERSION ([0-9.]+)', (ROOT / 'CMakeLists.txt').read_text())[1]}\n" in recipe

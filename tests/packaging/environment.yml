@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python >=3.11,<3.14
+  - python >=3.13,<3.14
   - pytest >=8,<10
   - pyarrow >=25,<26
   - pyspark >=4,<5

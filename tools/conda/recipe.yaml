@@ -1,6 +1,6 @@
 # One package with the runner, the C++ library and the Python package. See docs/embedding.md.
 context:
-  version: 0.2.0
+  version: 0.3.0
 
 package:
   name: rowturn
@@ -26,31 +26,31 @@ requirements:
     - ${{ compiler("c") }}
     - ${{ compiler("cxx") }}
     - ${{ stdlib("c") }}
-    - cmake >=3.28
+    - cmake >=4.4
     - ninja
   host:
     - python
     - pip
     - nanobind >=2.4,<3
     - scikit-build-core >=0.11,<2
-    - cli11 >=2.6,<3
+    - cli11 >=2.7,<3
     - fast_float >=8,<9
     - xxhash >=0.8,<0.9
     - libarrow >=25,<26
     - libparquet >=25,<26
-    - tbb-devel >=2022,<2024
+    - tbb-devel >=2023,<2024
     - nlohmann_json >=3.11,<4
-    - spdlog >=1.14,<2
+    - spdlog >=1.17,<2
     - fmt
-    - libhwy >=1.3,<2
+    - libhwy >=1.4,<2
     - re2 >=2024,<2028
-    - simdutf >=7,<10
+    - simdutf >=8,<10
     - libutf8proc >=2.9,<3
     - libiconv >=1.17,<2
     - isa-l >=2.31,<3
     - zstd >=1.5,<2
     - bzip2 >=1.0.8,<2
-    - simdjson >=3.10,<5
+    - simdjson >=4,<5
     - expat >=2.6,<3
     - libzip >=1.10,<2
     - unixodbc >=2.3,<3

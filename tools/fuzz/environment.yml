@@ -3,5 +3,5 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - clangxx >=21,<23
-  - compiler-rt >=21,<23
+  - clangxx >=22,<23
+  - compiler-rt >=22,<23
