@@ -17,6 +17,8 @@
 
 namespace rowturn {
 
+class Component;
+
 /// Texts that must reach no log, message or report.
 class Secrets {
  public:
@@ -59,6 +61,8 @@ struct Run {
   std::map<std::string, std::shared_ptr<arrow::RecordBatchReader>> host_inputs;
   std::map<std::string, HostOutput> host_outputs;
   Secrets secrets;
+  /// The id and component of every node, bound or not, for components that must act together.
+  std::vector<std::pair<std::string, const Component*>> components;
   /// False while a package is only checked, so that a sink leaves its destination alone.
   bool executes = false;
 

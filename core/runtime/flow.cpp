@@ -151,7 +151,9 @@ Flow::Node::Node(const PlanNode& of_plan, Run& run)
 }
 
 Flow::Flow(const Plan& plan, Run& run) : run_(run) {
+  run.components.clear();
   for (const PlanNode& planned : plan) {
+    if (planned.component) run.components.emplace_back(planned.id, planned.component.get());
     for (const Node::Inlet& inlet : nodes_.emplace_back(planned, run).inlets_) {
       if (!planned.observes) nodes_[inlet.from.node].context.outputs_read[inlet.from.output] = true;
     }
