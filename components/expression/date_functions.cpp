@@ -102,9 +102,9 @@ Function clock(bool local) {
     std::tm here{};
     localtime_r(&seconds, &here);
     const int64_t micros = std::chrono::floor<std::chrono::microseconds>(run.started).time_since_epoch().count();
-    const Type type{Kind::timestamp};
-    return Term::constant(
-        make_column(type, RawVector<int64_t>(1, micros + (local ? here.tm_gmtoff * kMicrosPerSecond : 0))), type);
+    const int ahead = local ? static_cast<int>(here.tm_gmtoff) : 0;
+    const Type type{.kind = Kind::timestamp, .seconds_ahead = ahead};
+    return Term::constant(make_column(type, RawVector<int64_t>(1, micros + ahead * kMicrosPerSecond)), type);
   };
 }
 
@@ -130,8 +130,10 @@ Functions date_functions() {
       {"DATEADD",
        [](Terms arguments, const Run&) {
          const Part part = take_part(arguments, 3);
-         return lift(arguments,
-                     [part](Call& call, int64_t count, Moment moment) { return add(call, part, count, moment); });
+         Term sum = lift(arguments,
+                         [part](Call& call, int64_t count, Moment moment) { return add(call, part, count, moment); });
+         sum.type.seconds_ahead = arguments.back().type.seconds_ahead;
+         return sum;
        }},
       {"DATEDIFF",
        [](Terms arguments, const Run&) {

@@ -84,6 +84,8 @@ std::optional<Type> meet(const Type& a, const Type& b) {
     if (a.marks && b.marks && *a.marks == *b.marks) return a;
     return Type{.marks = std::make_shared<NumberMarks>(NumberMarks{.point_may_group = true})};
   }
+  if (a.is_moment() && b.is_moment() && a.seconds_ahead != b.seconds_ahead)
+    return Type{.kind = Kind::timestamp, .seconds_ahead = std::nullopt};
   if (a == b) return a;
   if (a.is_null()) return b;
   if (b.is_null()) return a;

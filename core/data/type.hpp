@@ -44,6 +44,8 @@ struct Type {
   std::shared_ptr<const ForeignType> foreign;
   /// How numbers are spelt in an undeclared column, if its source says so. It plays no part in equality.
   std::shared_ptr<const NumberMarks> marks;
+  /// How far ahead of UTC a timestamp from the local clock is; unset if a column mixes clocks. No part of equality.
+  std::optional<int> seconds_ahead = 0;
 
   static Type decimal(int precision, int scale) { return {Kind::decimal, precision, scale}; }
   /// Reads `int64`, `decimal(9,2)` and so on; refuses anything else.
