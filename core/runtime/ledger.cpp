@@ -117,7 +117,9 @@ void Ledger::close(const ErrorPolicy& policy, bool is_source) const {
     fail_with_samples(all, fmt::format("{} of {} rows have faults, more than max_errors ({}%) allows", all.faulty(),
                                        read, *policy.max_percent));
   }
-  if (is_source && !policy.max_rows && !policy.max_percent && all.faulty() > 0 && all.rows_out.front() == 0) {
+  // Only a sink reports `rejected`. One that takes no row would replace its destination with nothing.
+  const bool lost_rows = is_source ? all.faulty() > 0 : all.by_code[static_cast<size_t>(Code::rejected)] > 0;
+  if (lost_rows && !policy.max_rows && !policy.max_percent && all.rows_out.front() == 0) {
     fail_with_samples(all, R"(every row was rejected; if that is expected, set "max_errors": "100%")");
   }
 }
