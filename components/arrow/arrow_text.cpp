@@ -10,6 +10,8 @@
 #include <nlohmann/json.hpp>
 
 #include "components/arrow/arrow_status.hpp"
+#include "components/arrow/layouts.hpp"
+#include "components/arrow/uuids.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -17,12 +19,20 @@ namespace {
 
 std::string json_of(const arrow::Scalar& value);
 
+/// What an extension or a dictionary stands for; null for any other type.
+std::shared_ptr<arrow::Scalar> inner_value(const arrow::Scalar& value) {
+  if (value.type->id() == arrow::Type::EXTENSION) return static_cast<const arrow::ExtensionScalar&>(value).value;
+  if (value.type->id() != arrow::Type::DICTIONARY) return nullptr;
+  return checked(static_cast<const arrow::DictionaryScalar&>(value).GetEncodedValue());
+}
+
 std::string text_of(const arrow::Scalar& value) {
   const auto id = value.type->id();
   if (is_bytes(*value.type)) return "\\x" + arrow::HexEncode(static_cast<const arrow::BaseBinaryScalar&>(value).view());
-  if (id == arrow::Type::EXTENSION) return text_of(*static_cast<const arrow::ExtensionScalar&>(value).value);
-  if (id == arrow::Type::DICTIONARY)
-    return text_of(*checked(static_cast<const arrow::DictionaryScalar&>(value).GetEncodedValue()));
+  if (const auto inner = inner_value(value)) {
+    return is_uuid(*value.type) ? uuid_text(static_cast<const arrow::BaseBinaryScalar&>(*inner).view())
+                                : text_of(*inner);
+  }
   std::vector<std::string> parts;
   if (id == arrow::Type::STRUCT) {
     for (const auto& member : static_cast<const arrow::StructScalar&>(value).value) {
@@ -39,10 +49,19 @@ std::string text_of(const arrow::Scalar& value) {
 
 std::string json_of(const arrow::Scalar& value) {
   if (!value.is_valid) return "null";
+  if (const auto inner = inner_value(value); inner && !is_uuid(*value.type)) return json_of(*inner);
   std::string text = text_of(value);
   const auto id = value.type->id();
   const bool is_number = (arrow::is_numeric(id) || arrow::is_decimal(id)) && is_digit(text.back());
   return is_number || id == arrow::Type::BOOL || arrow::is_nested(id) ? text : nlohmann::json(text).dump();
+}
+
+Column with_commas(const Column& numbers) {
+  const Texts texts(numbers);
+  TextBuilder changed(texts.size());
+  for (size_t row = 0; row < texts.size(); ++row)
+    texts.valid[row] ? changed.add_with_comma(texts[row]) : changed.add_null();
+  return std::move(changed).finish();
 }
 
 }  // namespace
@@ -52,7 +71,7 @@ bool is_bytes(const arrow::DataType& type) {
          type.id() == arrow::Type::FIXED_SIZE_BINARY;
 }
 
-Column arrow_to_text(const ArrowColumn& data) {
+Column arrow_to_text(const ArrowColumn& data, char point) {
   const auto id = data->type->id();
   if (!is_bytes(*data->type) && id != arrow::Type::EXTENSION && arrow::compute::CanCast(*data->type, *arrow::utf8())) {
     Column text = import_column(cast(data, arrow::utf8()));
@@ -60,7 +79,7 @@ Column arrow_to_text(const ArrowColumn& data) {
     if (Texts(text).all_bytes().find("<value out of range") != std::string_view::npos)
       throw RunError(Code::overflow,
                      fmt::format("a {} lies too far off to be written as text", data->type->ToString()));
-    return text;
+    return arrow::is_decimal(id) && point == ',' ? with_commas(text) : text;
   }
   const auto array = arrow::MakeArray(data);
   TextBuilder texts(data->length);
@@ -69,6 +88,19 @@ Column arrow_to_text(const ArrowColumn& data) {
     value->is_valid ? texts.add(text_of(*value)) : texts.add_null();
   }
   return std::move(texts).finish();
+}
+
+Column arrow_to_key(const ArrowColumn& data) {
+  if (!arrow::is_decimal(data->type->id())) return arrow_to_text(data);
+  const auto decimals = std::static_pointer_cast<arrow::FixedSizeBinaryArray>(arrow::MakeArray(data));
+  TextBuilder keys(data->length);
+  for (int64_t row = 0; row < data->length; ++row) {
+    std::string bytes = decimals->GetString(row);
+    std::ranges::reverse(bytes);
+    bytes[0] = static_cast<char>(bytes[0] ^ 0x80);  // puts the negative first
+    decimals->IsValid(row) ? keys.add(arrow::HexEncode(bytes)) : keys.add_null();
+  }
+  return std::move(keys).finish();
 }
 
 }  // namespace rowturn

@@ -4,7 +4,6 @@
 #include <arrow/array/util.h>
 #include <arrow/compute/api_vector.h>
 #include <arrow/compute/cast.h>
-#include <arrow/extension_type.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
@@ -13,6 +12,9 @@
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/arrow_text.hpp"
 #include "components/arrow/interchange.hpp"
+#include "components/arrow/layouts.hpp"
+#include "components/arrow/short_floats.hpp"
+#include "components/arrow/uuids.hpp"
 #include "core/data/foreign_type.hpp"
 
 namespace rowturn {
@@ -21,19 +23,11 @@ namespace {
 bool is_any_text(const arrow::DataType& type) {
   if (type.id() == arrow::Type::DICTIONARY)
     return is_any_text(*static_cast<const arrow::DictionaryType&>(type).value_type());
-  return arrow::is_string(type.id()) || type.id() == arrow::Type::STRING_VIEW;
+  return is_json_text(type) || arrow::is_string(type.id()) || type.id() == arrow::Type::STRING_VIEW;
 }
 
-/// IPC gives back an extension type that is not registered as its storage.
-ArrowColumn retyped(const ArrowColumn& array, const std::shared_ptr<arrow::DataType>& type) {
-  if (array->type->Equals(*type)) return array;
-  ArrowColumn copy = array->Copy();
-  copy->type = type;
-  const auto* extension = dynamic_cast<const arrow::ExtensionType*>(type.get());
-  const arrow::FieldVector& fields = (extension != nullptr ? extension->storage_type() : type)->fields();
-  for (size_t i = 0; i < fields.size(); ++i) copy->child_data[i] = retyped(copy->child_data[i], fields[i]->type());
-  return copy;
-}
+constexpr std::array kUnits{arrow::TimeUnit::SECOND, arrow::TimeUnit::MILLI, arrow::TimeUnit::MICRO,
+                            arrow::TimeUnit::NANO};
 
 class ArrowType : public ForeignType {
  public:
@@ -43,8 +37,8 @@ class ArrowType : public ForeignType {
   bool equals(const ForeignType& other) const override {
     return type->Equals(*static_cast<const ArrowType&>(other).type);
   }
-  bool is_binary() const override { return is_bytes(*type); }
-  bool is_nested() const override { return arrow::is_nested(type->id()); }
+  bool is_binary() const override { return is_bytes(*storage_of(type)); }
+  bool is_nested() const override { return arrow::is_nested(storage_of(type)->id()); }
 
   std::optional<Type> native() const override {
     switch (type->id()) {
@@ -64,19 +58,47 @@ class ArrowType : public ForeignType {
         const Type wide = from_arrow(arrow::decimal128(exact.precision(), exact.scale()));
         return wide.kind == Kind::decimal ? std::optional(wide) : std::nullopt;
       }
+      default: return is_uuid(*type) ? std::optional(Type{Kind::string}) : std::nullopt;
+    }
+  }
+
+  std::optional<ClockKind> clock() const override {
+    if (type->id() != arrow::Type::TIMESTAMP) return std::nullopt;
+    const auto& timestamp = static_cast<const arrow::TimestampType&>(*type);
+    return ClockKind{3 * static_cast<int>(std::ranges::find(kUnits, timestamp.unit()) - kUnits.begin()),
+                     timestamp.timezone()};
+  }
+
+  Type with_clock(const ClockKind& clock) const override {
+    return from_arrow(arrow::timestamp(kUnits[clock.decimals / 3], clock.zone));
+  }
+
+  std::optional<Kind> ticks() const override {
+    switch (type->id()) {
+      case arrow::Type::TIME32: return Kind::int32;
+      case arrow::Type::TIME64:
+      case arrow::Type::DATE64:
+      case arrow::Type::DURATION:
+      case arrow::Type::TIMESTAMP: return Kind::int64;
       default: return std::nullopt;
     }
   }
 
   Column nulls(size_t rows) const override { return import_column(export_column(make_left_out(rows), type)); }
-  Column to_text(const Column& column) const override { return arrow_to_text(export_column(column, type)); }
+  Column to_text(const Column& column, char point) const override {
+    return arrow_to_text(export_column(column, type), point);
+  }
+  Column to_key(const Column& column) const override { return arrow_to_key(export_column(column, type)); }
 
   Column to_native(const Column& column) const override {
+    if (type->id() == arrow::Type::FLOAT || type->id() == arrow::Type::HALF_FLOAT) return widen_as_shown(column);
+    if (is_uuid(*type)) return uuids_to_text(column);
     const auto converted = arrow::compute::Cast(export_column(column, type), to_arrow(native().value()));
     return converted.ok() ? import_column(converted->array()) : nullptr;
   }
 
   Column cast(const Column& column, const Type& from) const override {
+    if (is_uuid(*type) && from.is_text()) return parse_uuids(column);
     const auto converted = arrow::compute::Cast(export_column(column, to_arrow(from)), type);
     if (!converted.ok()) refuse("cannot convert the value to {}: {}", name(), converted.status().message());
     return import_column(converted->array());
@@ -129,7 +151,10 @@ Type from_arrow(const std::shared_ptr<arrow::DataType>& type) {
        {Kind::string, Kind::boolean, Kind::int32, Kind::int64, Kind::float64, Kind::date, Kind::timestamp}) {
     if (to_arrow(Type{kind})->Equals(*type)) return {kind};
   }
-  return {.kind = is_any_text(*type) ? Kind::string : Kind::other, .foreign = std::make_shared<ArrowType>(type)};
+  if (!is_any_text(*type)) return {.kind = Kind::other, .foreign = std::make_shared<ArrowType>(without_views(type))};
+  return {.kind = Kind::string,
+          .foreign = std::make_shared<ArrowType>(type),
+          .json = is_json_text(*type) ? JsonValues::all : JsonValues::none};
 }
 
 std::shared_ptr<arrow::DataType> to_arrow(const Type& type) {

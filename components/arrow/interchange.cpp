@@ -10,6 +10,7 @@
 #include <arrow/util/key_value_metadata.h>
 
 #include "components/arrow/arrow_status.hpp"
+#include "components/arrow/layouts.hpp"
 #include "core/data/gather.hpp"
 #include "core/data/key_index.hpp"
 #include "core/data/keys.hpp"
@@ -19,6 +20,13 @@ namespace rowturn {
 namespace {
 
 constexpr const char* kUndeclared = "rowturn.undeclared";
+/// Its values, for each of `JsonValues`.
+constexpr auto kUndeclaredAs = std::to_array<std::string_view>({"true", "nested json", "json"});
+
+Type undeclared_type(const arrow::KeyValueMetadata& metadata) {
+  const auto* found = std::ranges::find(kUndeclaredAs, metadata.Get(kUndeclared).ValueOr(""));
+  return {.json = static_cast<JsonValues>(found == kUndeclaredAs.end() ? 0 : found - kUndeclaredAs.begin())};
+}
 
 /// A part of a column's memory.
 class ColumnBuffer : public arrow::Buffer {
@@ -71,7 +79,7 @@ Column import_texts(const ArrowColumn& array) {
 }
 
 Column import_foreign(const ArrowColumn& array) {
-  Array foreign = borrow(array, Array::Layout::foreign);
+  Array foreign = borrow(without_views(array), Array::Layout::foreign);
   foreign.foreign = from_arrow(array->type).foreign;
   return std::make_shared<Array>(std::move(foreign));
 }
@@ -180,7 +188,7 @@ Schema from_arrow(const arrow::Schema& schema) {
   for (const auto& field : schema.fields()) {
     const Type type = from_arrow(carried_as(field->type()));
     const bool undeclared = type.is_text() && field->metadata() && field->metadata()->Contains(kUndeclared);
-    ours.add({ours.free_name(field->name()), undeclared ? Type() : type});
+    ours.add({ours.free_name(field->name()), undeclared ? undeclared_type(*field->metadata()) : type});
   }
   return ours;
 }
@@ -194,8 +202,9 @@ std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema) {
       if (layout.index_type()->byte_width() < 4) type = arrow::dictionary(arrow::int32(), layout.value_type());
     }
     const bool undeclared = field.type.kind == Kind::undeclared;
+    const std::string mark(kUndeclaredAs[static_cast<size_t>(field.type.json)]);
     fields.push_back(
-        arrow::field(field.name, type, undeclared ? arrow::key_value_metadata({kUndeclared}, {"true"}) : nullptr));
+        arrow::field(field.name, type, undeclared ? arrow::key_value_metadata({kUndeclared}, {mark}) : nullptr));
   }
   return arrow::schema(std::move(fields));
 }
@@ -204,6 +213,7 @@ Column import_column(const ArrowColumn& array) {
   const arrow::Type::type id = array->type->id();
   if (id == arrow::Type::NA) return make_left_out(array->length);
   if (array->dictionary && id == arrow::Type::DICTIONARY) return import_dictionary(array);
+  if (is_json_text(*array->type)) return import_column(retyped(array, storage_of(array->type)));
   if (id == arrow::Type::STRING_VIEW) return import_views(array);
   if (id == arrow::Type::LARGE_STRING) return import_column(cast(array, arrow::utf8()));
   // An empty array need not have buffers.
@@ -226,6 +236,7 @@ ArrowColumn export_column(const Column& column, const std::shared_ptr<arrow::Dat
   if (is_left_out(column)) return checked(arrow::MakeArrayOfNull(type, static_cast<int64_t>(length(column))))->data();
   if (column->layout == Array::Layout::foreign) return unwrap(column);
   if (!holds_text(column)) return lend(column, type);
+  if (is_json_text(*type)) return retyped(export_column(column, storage_of(type), in_memory), type);
   if (type->id() == arrow::Type::DICTIONARY) return export_dictionary(column, type);
   if (type->id() == arrow::Type::STRING_VIEW && in_memory &&
       length(column->dictionary ? column->dictionary : column) <= length(column)) {

@@ -78,7 +78,7 @@ class CsvWriter : public TextSink {
     for (const auto& entry : options.formats) {
       binding.attempt("formats", [&] {
         const size_t column = schema.column(entry.first);
-        if (!schema[column].type.is_moment())
+        if (!schema[column].type.native().is_moment())
           refuse("{} is {}, not a date or timestamp", quote(entry.first), schema[column].type.name());
         check_moment_format(entry.second);
         styles[column].moment_format = entry.second;

@@ -92,7 +92,8 @@ Term apply_cast(const std::string& ssis_type, std::span<const int> sizes, const 
   if (from.kind == Kind::boolean && to.is_number()) {
     return apply_cast(ssis_type, sizes, lift({operand}, [](Call&, bool value) -> int64_t { return value ? -1 : 0; }));
   }
-  if (!to.is_text() && !from.is_text() && from.kind != Kind::other && from.is_moment() != to.is_moment()) {
+  if (!to.is_text() && !from.is_text() && (from.kind != Kind::other || from.is_time()) &&
+      from.is_time() != to.is_time()) {
     refuse("cannot cast {} to {}", from.name(), ssis_type);
   }
   if (to.is_integer()) {
@@ -104,12 +105,16 @@ Term apply_cast(const std::string& ssis_type, std::span<const int> sizes, const 
   if (from.is_number() && to.kind == Kind::decimal) return rounded(operand, to);
   if (from.is_number() && to.kind == Kind::boolean)
     return lift({operand}, [](Call&, double value) { return value != 0; });
-  if (from.kind == Kind::timestamp && to.kind == Kind::date) {
+  if (from.clock() && to.kind == Kind::date) {
     return lift(to, {operand}, [](Call&, Moment moment) {
       return static_cast<int32_t>(floor_divide(static_cast<int64_t>(moment), kMicrosPerDay));
     });
   }
-  return operand.as(to);
+  if (from.is_clocked() && to.kind == Kind::timestamp)
+    return local_time(operand, std::max(clock_of(operand).decimals, kMicroDecimals));
+  Term converted = operand.as(to);
+  if (to.kind == Kind::timestamp) converted.cast_from = given.literal;
+  return converted;
 }
 
 }  // namespace rowturn

@@ -2,7 +2,7 @@
 
 #include "components/expression/expression.hpp"
 #include "components/expression/functions.hpp"
-#include "core/text/moments.hpp"
+#include "core/text/timeline.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -91,6 +91,39 @@ Moment add(Call& call, Part part, int64_t count, Moment moment) {
   return in_range ? Moment{static_cast<int64_t>(result)} : call.overflow();
 }
 
+bool is_within_day(Part part) { return part >= Part::hour; }
+
+/// Hours and less are time that passes. Days and more keep the time of day, whatever the zone's clocks do meanwhile.
+Term add_to_clocked(Part part, const Term& counts, const Term& moments) {
+  ClockKind clock = clock_of(moments);
+  clock.decimals = std::max(clock.decimals, kMicroDecimals);
+  const Type type = moments.type.with_clock(clock);
+  return lift(type, {counts, moments.as(type)},
+              [part, timeline = Timeline(clock)](Call& call, int64_t count, Ticks ticks) -> int64_t {
+                std::optional<WallTime> time = timeline.shown(static_cast<int64_t>(ticks));
+                if (!time) return call.overflow();
+                time->micros = micros_of(add(call, part, count, Moment{time->micros}));
+                if (!is_within_day(part) && !timeline.has(*time)) time->offset.reset();
+                int64_t sum = 0;
+                return timeline.ticks_of(*time, sum) == nullptr ? sum : call.overflow();
+              });
+}
+
+/// The boundaries are those of the first time's zone. An hour that its clocks skip or repeat counts as it passed.
+Term difference_of_clocked(Part part, const Terms& given) {
+  const Terms both = on_one_timeline(given[0], given[1]);
+  const ClockKind first = clock_of(both[0]);
+  const Timeline starts(first);
+  const Timeline ends({clock_of(both[1]).decimals, first.zone});
+  return lift(both, [=](Call& call, Ticks start, Ticks end) -> int64_t {
+    const std::optional<WallTime> from = starts.shown(static_cast<int64_t>(start));
+    const std::optional<WallTime> to = ends.shown(static_cast<int64_t>(end));
+    if (!from || !to) return call.overflow();
+    const int jump = is_within_day(part) ? to->offset.value_or(0) - from->offset.value_or(0) : 0;
+    return boundaries(part, Moment{to->micros - jump * kMicrosPerSecond}) - boundaries(part, Moment{from->micros});
+  });
+}
+
 Function extracting(Part part) {
   return simply([part](Call&, Moment moment) { return part_of(part, moment); });
 }
@@ -104,7 +137,9 @@ Function clock(bool local) {
     const int64_t micros = std::chrono::floor<std::chrono::microseconds>(run.started).time_since_epoch().count();
     const int ahead = local ? static_cast<int>(here.tm_gmtoff) : 0;
     const Type type{.kind = Kind::timestamp, .seconds_ahead = ahead};
-    return Term::constant(make_column(type, RawVector<int64_t>(1, micros + ahead * kMicrosPerSecond)), type);
+    Term now = Term::constant(make_column(type, RawVector<int64_t>(1, micros + ahead * kMicrosPerSecond)), type);
+    now.is_instant = true;
+    return now;
   };
 }
 
@@ -130,14 +165,18 @@ Functions date_functions() {
       {"DATEADD",
        [](Terms arguments, const Run&) {
          const Part part = take_part(arguments, 3);
+         if (arguments[1].type.is_clocked()) return add_to_clocked(part, arguments[0], arguments[1]);
          Term sum = lift(arguments,
                          [part](Call& call, int64_t count, Moment moment) { return add(call, part, count, moment); });
-         sum.type.seconds_ahead = arguments.back().type.seconds_ahead;
+         sum.is_instant = arguments[1].is_instant;
+         sum.type.seconds_ahead = arguments[1].type.seconds_ahead;
          return sum;
        }},
       {"DATEDIFF",
        [](Terms arguments, const Run&) {
          const Part part = take_part(arguments, 3);
+         if (arguments[0].type.is_clocked() || arguments[1].type.is_clocked())
+           return difference_of_clocked(part, arguments);
          return lift(arguments,
                      [part](Call&, Moment from, Moment to) { return boundaries(part, to) - boundaries(part, from); });
        }},

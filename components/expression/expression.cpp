@@ -51,7 +51,7 @@ Term Expression::check(Syntax& syntax, const Schema& input, const Run& run) {
   for (Syntax& operand : syntax.operands) operands.push_back(check(operand, input, run));
   try {
     Term term = build(syntax, operands, input, run);
-    syntax.type = term.type;
+    syntax.type = term.type.native();
     return term;
   } catch (const PackageError& error) {
     refuse("{},{}", error.what(), point_at(text_, syntax.at));
@@ -69,14 +69,16 @@ Term Expression::build(const Syntax& syntax, const Terms& operands, const Schema
     case Syntax::Form::call: return apply_function(syntax.text, operands, run);
     case Syntax::Form::null: {
       const Type type = type_for(syntax.text, syntax.sizes);
-      return Term::constant(make_nulls(type, 1), type);
+      Term null = Term::constant(make_nulls(type, 1), type);
+      null.is_instant = true;  // in any zone
+      return null;
     }
     default: {
       const size_t column = input.column(syntax.text);
       if (std::ranges::count(columns_, column) == 0) columns_.push_back(column);
       const Term read{input[column].type, [column](const Scope& scope) { return scope.batch.columns[column]; },
                       input[column].name};
-      return read.as(read.type.native());
+      return read.as(read.type.working());
     }
   }
 }

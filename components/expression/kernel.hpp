@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "components/expression/clocks.hpp"
 #include "components/expression/term.hpp"
 #include "core/text/format.hpp"
 
@@ -10,8 +11,10 @@
 
 namespace rowturn {
 
-/// Microseconds since 1970, from a date or a timestamp.
+/// Microseconds since 1970, from a date or a timestamp, on the clocks of its zone if it has one.
 enum class Moment : int64_t {};
+/// A timestamp as it is held; the caller knows its clock.
+enum class Ticks : int64_t {};
 /// A decimal's digits; the caller knows the scale.
 enum class Digits : Int128 {};
 
@@ -73,8 +76,14 @@ struct Parameter<Moment> : Plain<Moment> {
   using Plain::Plain;
   static Type type() { return {Kind::timestamp}; }
   static Term accept(const Term& term) {
+    if (term.type.is_clocked()) return local_time(term, kMicroDecimals);
     return term.expect(term.type.is_moment() || term.literal, type(), "a date or timestamp");
   }
+};
+template <>
+struct Parameter<Ticks> : Plain<Ticks> {
+  using Plain::Plain;
+  static Term accept(const Term& term) { return term; }
 };
 template <>
 struct Parameter<bool> {
@@ -88,7 +97,7 @@ template <>
 struct Parameter<std::string_view> : Texts {
   using Texts::Texts;
   static Type type() { return {Kind::string}; }
-  static Term accept(const Term& term) { return term.expect(term.type.is_text(), type(), "text"); }
+  static Term accept(const Term& term) { return term.expect(term.type.native().is_text(), type(), "text"); }
 };
 
 void require_arguments(const Terms& arguments, size_t count);

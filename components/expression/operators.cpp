@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "components/expression/kernel.hpp"
+#include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
@@ -36,11 +37,26 @@ Term compare_decimals(const Terms& both, Outcomes holds) {
   });
 }
 
+Term compare_clocked(const Terms& given, Outcomes holds) {
+  const Terms both = on_one_timeline(given[0], given[1]);
+  const auto nanos_per_tick = [](const Term& side) { return power_of_ten(kNanoDecimals - clock_of(side).decimals); };
+  return lift(both, [holds, left = nanos_per_tick(both[0]), right = nanos_per_tick(both[1])](Call&, Ticks a, Ticks b) {
+    return holds(static_cast<int64_t>(a) * left, static_cast<int64_t>(b) * right);
+  });
+}
+
+/// A UUID is spelt in lower case, and equals its spelling in either.
+Term as_uuid_text(const Term& side) {
+  return lift({side}, [](Call& call, Text text) -> Text { return call.buffer = fold_case(text); });
+}
+
 Term compare(std::string_view symbol, const Terms& both) {
   const Outcomes holds(symbol);
   const bool equality = symbol == "==" || symbol == "!=";
   const auto any = [&](auto test) { return std::invoke(test, both[0].type) || std::invoke(test, both[1].type); };
   const auto any_of_kind = [&](Kind kind) { return any([kind](const Type& type) { return type.kind == kind; }); };
+  if (any(&Type::is_clocked)) return compare_clocked(both, holds);
+  if (any(&Type::is_uuid)) return compare(symbol, {as_uuid_text(both[0]), as_uuid_text(both[1])});
   if (any(&Type::is_moment)) return compare_as<Moment>(both, holds);
   if (any_of_kind(Kind::boolean)) return compare_as<bool>(both, holds);
   if (any_of_kind(Kind::float64)) {
@@ -101,6 +117,10 @@ Term apply_unary(char symbol, const Terms& one) {
 
 Type type_of_either(const Term& a, const Term& b) {
   if (auto type = meet(a.type, b.type)) return *type;
+  if (a.type.is_clocked() || b.type.is_clocked()) {
+    const Terms both = on_one_timeline(a, b);
+    return type_of_either(both[0], both[1]);
+  }
   if (a.type.is_moment() && b.literal) return a.type;
   if (b.type.is_moment() && a.literal) return b.type;
   if (a.type.is_number() && b.type.is_number()) {
@@ -137,7 +157,7 @@ Term apply_operator(std::string_view symbol, const Terms& operands) {
   if (symbol == "^") return lift(operands, [](Call&, int64_t a, int64_t b) { return a ^ b; });
   if (symbol.find_first_of("=<>") != std::string_view::npos) return compare(symbol, operands);
   const auto is = [&](Kind kind) {
-    return std::ranges::count(operands, kind, [](const Term& term) { return term.type.kind; });
+    return std::ranges::count(operands, kind, [](const Term& term) { return term.type.native().kind; });
   };
   if (symbol == "+" && (is(Kind::string) > 0 || is(Kind::undeclared) == 2)) return join_texts(operands);
   return apply_arithmetic(symbol[0], operands[0], operands[1]);

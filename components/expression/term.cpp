@@ -15,6 +15,15 @@ Term Term::constant(Column value, Type type) {
 
 Term Term::as(const Type& other) const {
   if (other == type) return *this;
+  if (other.is_clocked() && type.kind == Kind::timestamp) {
+    if (cast_from) return constant(make_text(*cast_from), {Kind::string}).as(other);
+    if (is_instant) {
+      const int minutes = type.seconds_ahead.value_or(0) / 60;
+      const std::string offset =
+          fmt::format("{}{:02}:{:02}", minutes < 0 ? '-' : '+', std::abs(minutes) / 60, std::abs(minutes) % 60);
+      return Term{type, run, name}.as(other.with_clock({.zone = offset})).as(other);
+    }
+  }
   if (literal && !other.is_text()) {
     Faults faults;
     Column converted = convert(make_text(*literal), type, {other}, faults, {});

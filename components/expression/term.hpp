@@ -44,6 +44,9 @@ struct Term {
   Program run;
   std::string name;                    ///< of the column that it comes from, for messages
   std::optional<std::string> literal;  ///< its text, if it is a constant string
+  // These two let a timestamp without a zone meet one that has a zone.
+  std::optional<std::string> cast_from;  ///< the literal that it was cast from
+  bool is_instant = false;               ///< its type says how far it is ahead of UTC, as for GETDATE
 
   static Term constant(Column value, Type type);
   /// The same values in a type that they widen or convert to.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/data/foreign_type.hpp"
 #include "core/errors.hpp"
 
 namespace rowturn {
@@ -33,6 +34,10 @@ AggregateTypes aggregate_types(Aggregate aggregate, const Field& values) {
   require_declared(values, fmt::format("take the {} of", name_of(aggregate)));
   const Type native = type.is_null() ? Type{Kind::int64} : type.native();
   const bool orders = aggregate == Aggregate::min || aggregate == Aggregate::max;
+  if (const Type own = type.working(); orders && own.kind == Kind::other && own.foreign) {
+    if (own.foreign->ticks()) return {own, own};
+    if (own.is_uuid()) return {native, own};
+  }
   if (orders ? native.kind == Kind::other : !native.is_number()) {
     refuse(R"(cannot take the {} of {}, which is {}; convert it with "as")", name_of(aggregate), quote(values.name),
            type.name());

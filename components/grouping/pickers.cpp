@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "components/grouping/fixed_state.hpp"
+#include "core/data/foreign_type.hpp"
 #include "core/data/gather.hpp"
 #include "core/text/convert.hpp"
 
@@ -19,7 +20,8 @@ bool precedes(T a, T b) {
 template <class T>
 class ValuePicker : public FixedState<T> {
  public:
-  ValuePicker(Aggregate aggregate, AggregateTypes types) : aggregate_(aggregate), types_(std::move(types)) {}
+  ValuePicker(Aggregate aggregate, Kind held_as, AggregateTypes types)
+      : aggregate_(aggregate), held_as_(held_as), types_(std::move(types)) {}
 
   void add(const Column& column, std::span<const Row> rows, Cells cells) override {
     const T* values = values_of<T>(column).data();
@@ -45,19 +47,21 @@ class ValuePicker : public FixedState<T> {
   }
 
   Column finish(Cells cells) const override {
-    return widen(this->results(types_.input, cells, this->with_value(cells), [](T value) { return value; }),
-                 types_.input, types_.output);
+    return widen(this->results({held_as_}, cells, this->with_value(cells), [](T value) { return value; }), types_.input,
+                 types_.output);
   }
 
  private:
   Aggregate aggregate_;
+  Kind held_as_;
   AggregateTypes types_;
 };
 
 /// Holds values of any type by their place in the batches that brought them.
 class ReferencePicker : public FixedState<RowRef> {
  public:
-  ReferencePicker(Aggregate aggregate, const Type& type) : aggregate_(aggregate), type_(type), held_(type) {}
+  ReferencePicker(Aggregate aggregate, const AggregateTypes& types)
+      : aggregate_(aggregate), type_(types.input), output_(types.output), held_(type_) {}
 
   void add(const Column& values, std::span<const Row> rows, Cells cells) override {
     const auto chunk = static_cast<uint32_t>(held_.chunks());
@@ -87,7 +91,8 @@ class ReferencePicker : public FixedState<RowRef> {
   Column finish(Cells cells) const override {
     RawVector<RowRef> refs(cells.size());
     std::ranges::transform(cells, refs.begin(), [states = states_.data()](size_t cell) { return states[cell]; });
-    return held_.gather(refs);
+    const Column picked = held_.gather(refs);
+    return output_ == type_ ? picked : output_.foreign->cast(picked, type_);
   }
 
   size_t bytes() const override { return FixedState::bytes() + held_.bytes() + held_.chunks() * kColumnOverhead; }
@@ -117,16 +122,18 @@ class ReferencePicker : public FixedState<RowRef> {
 
   Aggregate aggregate_;
   Type type_;
+  Type output_;  ///< differs for UUIDs, which are ordered as their texts
   ChunkedColumn held_;
 };
 
 }  // namespace
 
 std::unique_ptr<Accumulator> make_picker(Aggregate aggregate, const AggregateTypes& types) {
-  if (!types.input.is_number() && !types.input.is_moment())
-    return std::make_unique<ReferencePicker>(aggregate, types.input);
-  return with_value_type(types.input.kind, [&]<class T>(T) -> std::unique_ptr<Accumulator> {
-    return std::make_unique<ValuePicker<T>>(aggregate, types);
+  const Type& input = types.input;
+  const Type held{input.foreign ? input.foreign->ticks().value_or(input.kind) : input.kind};
+  if (!held.is_number() && !held.is_moment()) return std::make_unique<ReferencePicker>(aggregate, types);
+  return with_value_type(held.kind, [&]<class T>(T) -> std::unique_ptr<Accumulator> {
+    return std::make_unique<ValuePicker<T>>(aggregate, held.kind, types);
   });
 }
 

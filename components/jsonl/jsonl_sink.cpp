@@ -1,6 +1,7 @@
 #include "components/components.hpp"
 #include "components/text/scanner.hpp"
 #include "components/text/text_sink.hpp"
+#include "core/text/json_kinds.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -24,10 +25,34 @@ class JsonlWriter : public TextSink {
 
   void escape(size_t column, Pieces pieces, Arena& arena) const override {
     if (outputs[0][column].type.native().kind == Kind::float64) return escape_floats(pieces, arena);
+    if (const JsonValues json = outputs[0][column].type.json; json != JsonValues::none)
+      return escape_json(json, pieces, arena);
     const Mask specials = Specials::in_each(pieces, '"', '\\');
     for (size_t i = 0; i < pieces.size; ++i) {
       if (!is_null(pieces[i])) pieces[i] = quoted(pieces[i], specials[i] == 0, arena);
     }
+  }
+
+  /// What was JSON stays so, on one line. A text that came in beside it, as a `fill` does, becomes a string.
+  void escape_json(JsonValues json, Pieces pieces, Arena& arena) const {
+    for (size_t i = 0; i < pieces.size; ++i) {
+      const std::string_view text = pieces[i];
+      if (is_null(text)) continue;
+      if ((json == JsonValues::nested && !starts_nested(text)) || !is_whole_json(text)) {
+        pieces[i] = quoted(text, false, arena);
+      } else if (text.contains('\n') || text.contains('\r')) {
+        char* const start = arena.room(text.size());
+        char* const end =
+            std::ranges::remove_copy_if(text, start, [](char at) { return at == '\n' || at == '\r'; }).out;
+        arena.used_up_to(end);
+        pieces[i] = {start, end};
+      }
+    }
+  }
+
+  /// The library would skip a byte order mark, and stop at a NUL.
+  static bool is_whole_json(std::string_view text) {
+    return !text.starts_with(kByteOrderMark) && !text.contains('\0') && Json::accept(text);
   }
 
   /// JSON has no NaN or infinity, so those become strings; and readers take a number without a point for an integer.

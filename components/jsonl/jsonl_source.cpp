@@ -101,7 +101,10 @@ class JsonlReader : public JsonLinesSource {
         if (const auto position = files.columns().position(file, output.size()))
           kinds.add(keys_[file].kinds[*position]);
       }
-      output.add(specs_.emplace_back(declared.value_or(TypeSpec{kinds.type()})).field(names[output.size()].name));
+      TypeSpec& spec = specs_.emplace_back(declared.value_or(TypeSpec{kinds.type()}));
+      if (spec.type.kind == Kind::undeclared && kinds.type().json != JsonValues::none)
+        spec = {.type = kinds.type(), .nulls = spec.nulls};  // nothing is left to infer
+      output.add(spec.field(names[output.size()].name));
     }
     outputs = {files.with_file_column(std::move(output))};
   }

@@ -66,7 +66,7 @@ class Lookup : public Component {
   static LookupPlan::Key key_for(const std::string& ours, const std::string& theirs, const LookupPlan& plan) {
     const size_t input = plan.input.column(ours);
     const size_t reference = plan.reference.column(theirs);
-    if (const auto type = meet(plan.input[input].type, plan.reference[reference].type))
+    if (const auto type = meet_as_keys(plan.input[input].type, plan.reference[reference].type))
       return {input, reference, *type};
     refuse(R"({} is {}, and the reference's {} is {}; give them one type with "types")", quote(ours),
            plan.input[input].type.name(), quote(theirs), plan.reference[reference].type.name());

@@ -9,6 +9,7 @@
 #include "components/arrow/interchange.hpp"
 #include "components/components.hpp"
 #include "components/files/table_source.hpp"
+#include "components/parquet/int96.hpp"
 #include "components/parquet/text_reader.hpp"
 #include "core/options/types.hpp"
 
@@ -23,36 +24,58 @@ constexpr int64_t kFewestRows = 256;
 
 class ParquetFile {
  public:
-  explicit ParquetFile(const FileSet::Member& member)
+  /// `known` is what an earlier opening found in `int96`.
+  explicit ParquetFile(const FileSet::Member& member, const std::vector<Int96As>* known = nullptr)
       : name(member.name),
         doing("cannot read " + member.name + " as Parquet"),
         file_(checked(arrow::io::ReadableFile::Open(member.path), doing)) {
     member.check_unchanged(false);
-    const auto reader = open(nullptr);
+    const auto reader = open(nullptr, arrow::TimeUnit::MICRO);
     metadata = reader->parquet_reader()->metadata();
     checked(reader->GetSchema(&schema), doing);
     for (const auto& field : reader->manifest().schema_fields)
       text_leaves.push_back(from_arrow(field.field->type()).is_text() ? std::optional(field.column_index)
                                                                       : std::nullopt);
+    int96 = known != nullptr ? *known : survey_int96(*reader, doing);
+    if (needs_nanos()) set_int96_types();
   }
 
-  std::unique_ptr<parquet::arrow::FileReader> open_group(int group) const { return open(metadata->Subset({group})); }
+  bool needs_nanos() const {
+    return std::ranges::any_of(int96, [](Int96As as) { return as != Int96As::micros; });
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> open_group(int group, arrow::TimeUnit::type int96_unit) const {
+    return open(metadata->Subset({group}), int96_unit);
+  }
 
   std::string name;
   std::string doing;
   std::vector<std::optional<int>> text_leaves;  ///< for each column that is text
+  std::vector<Int96As> int96;                   ///< for each column
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::shared_ptr<arrow::Schema> schema;
 
  private:
-  std::unique_ptr<parquet::arrow::FileReader> open(std::shared_ptr<parquet::FileMetaData> known) const {
+  void set_int96_types() {
+    std::shared_ptr<arrow::Schema> in_nanos;
+    checked(open(metadata, arrow::TimeUnit::NANO)->GetSchema(&in_nanos), doing);
+    arrow::FieldVector fields = schema->fields();
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (int96[i] == Int96As::nanos) fields[i] = in_nanos->fields()[i];
+      if (int96[i] == Int96As::text) fields[i] = fields[i]->WithType(arrow::utf8());
+    }
+    schema = arrow::schema(std::move(fields));
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> open(std::shared_ptr<parquet::FileMetaData> known,
+                                                   arrow::TimeUnit::type int96_unit) const {
     parquet::ArrowReaderProperties properties;
     parquet::ReaderProperties bytes;
     bytes.enable_buffered_stream();
     bytes.set_buffer_size(256 << 10);
     bytes.set_page_checksum_verification(true);
-    // As nanoseconds, the 9999-12-31 that Spark and Hive write would wrap around.
-    properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+    properties.set_coerce_int96_timestamp_unit(int96_unit);
+    properties.set_arrow_extensions_enabled(true);  // for UUIDs and JSON
     properties.set_pre_buffer(false);
     properties.set_use_threads(false);
     parquet::arrow::FileReaderBuilder builder;
@@ -67,9 +90,11 @@ class ParquetFile {
 struct OpenGroup {
   std::shared_ptr<const ParquetFile> file;
   std::unique_ptr<parquet::arrow::FileReader> reader;
+  std::unique_ptr<parquet::arrow::FileReader> nano_reader;  ///< if a column of INT96 needs it
   struct Reader {
     std::unique_ptr<TextReader> text;
     std::unique_ptr<parquet::arrow::ColumnReader> other;
+    std::unique_ptr<parquet::arrow::ColumnReader> in_nanos;
   };
   std::vector<Reader> columns;
   int64_t rows_left;
@@ -94,8 +119,15 @@ struct OpenGroup {
   }
 
   Column read_other(size_t column, size_t rows) {
-    auto& other = columns[column].other;
-    if (!other) checked(reader->GetColumn(static_cast<int>(column), &other), file->doing);
+    const auto usual = [&] { return read_array(*reader, columns[column].other, column, rows); };
+    if (file->int96[column] == Int96As::micros) return usual();
+    const Column nanos = read_array(*nano_reader, columns[column].in_nanos, column, rows);
+    return file->int96[column] == Int96As::nanos ? nanos : int96_texts(usual(), nanos);
+  }
+
+  Column read_array(parquet::arrow::FileReader& from, std::unique_ptr<parquet::arrow::ColumnReader>& other,
+                    size_t column, size_t rows) const {
+    if (!other) checked(from.GetColumn(static_cast<int>(column), &other), file->doing);
     std::shared_ptr<arrow::ChunkedArray> arrays;
     checked(other->NextBatch(static_cast<int64_t>(rows), &arrays), file->doing);
     std::vector<Column> parts;
@@ -112,6 +144,7 @@ class ParquetReader : public TableSource {
     for (size_t file = 0; file < files.size(); ++file) {
       auto opened = std::make_shared<ParquetFile>(files[file]);
       files.add_columns(file, from_arrow(*opened->schema));
+      int96_.push_back(opened->int96);
       context.bytes_total += std::filesystem::file_size(files[file].path);
       if (file == 0) open_ = std::move(opened);
     }
@@ -123,7 +156,7 @@ class ParquetReader : public TableSource {
   /// False at the end.
   bool open_next_group() {
     while (open_ && next_group_ == open_->metadata->num_row_groups()) {
-      open_ = ++file_ < files.size() ? std::make_shared<ParquetFile>(files[file_]) : nullptr;
+      open_ = ++file_ < files.size() ? std::make_shared<ParquetFile>(files[file_], &int96_[file_]) : nullptr;
       next_group_ = 0;
       next_row_ = 1;
     }
@@ -134,8 +167,11 @@ class ParquetReader : public TableSource {
     const int64_t most_rows = std::max(kWindowCells * threads / std::max(group->num_columns(), 1), kFewestRows);
     const int64_t pieces = std::max(group->total_byte_size() / (kWindowBytes * threads), rows / most_rows) + 1;
     const int64_t piece_rows = rows / pieces + 1;
-    group_ = std::make_shared<OpenGroup>(open_, open_->open_group(next_group_++),
-                                         decltype(OpenGroup::columns)(open_->schema->num_fields()), rows, piece_rows);
+    const int number = next_group_++;
+    group_ =
+        std::make_shared<OpenGroup>(open_, open_->open_group(number, arrow::TimeUnit::MICRO),
+                                    open_->needs_nanos() ? open_->open_group(number, arrow::TimeUnit::NANO) : nullptr,
+                                    decltype(OpenGroup::columns)(open_->schema->num_fields()), rows, piece_rows);
     for (int column = 0; column < group->num_columns(); ++column)
       context.bytes_done += group->ColumnChunk(column)->total_compressed_size();
     return true;
@@ -175,6 +211,7 @@ class ParquetReader : public TableSource {
     return window;
   }
 
+  std::vector<std::vector<Int96As>> int96_;  ///< of each file
   std::shared_ptr<const ParquetFile> open_;
   std::shared_ptr<OpenGroup> group_;
   size_t file_ = 0;

@@ -48,7 +48,7 @@ class TextSink::Speller {
  public:
   Speller(const TextSink& sink, const Batch& batch, size_t column, const Speller* before)
       : sink_(sink), column_(column), type_(sink.outputs[0][column].type), values_(batch.columns[column]) {
-    if (type_.kind == Kind::other) values_ = to_text(values_, type_);
+    if (type_.kind == Kind::other) values_ = to_text(values_, type_, sink.styles[column]);
     if (!holds_text(values_)) {
       escapes_ = sink.may_escape(column, {});
       return;

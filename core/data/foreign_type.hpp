@@ -16,9 +16,16 @@ class ForeignType {
   virtual bool is_nested() const = 0;
   /// Our own type that holds its values, if there is one.
   virtual std::optional<Type> native() const = 0;
+  /// For a timestamp.
+  virtual std::optional<ClockKind> clock() const = 0;
+  virtual Type with_clock(const ClockKind& clock) const = 0;
+  /// For a count of ticks, as a timestamp, a time of day or a duration is: the integer that holds it.
+  virtual std::optional<Kind> ticks() const = 0;
 
   virtual Column nulls(size_t rows) const = 0;
-  virtual Column to_text(const Column& column) const = 0;
+  virtual Column to_text(const Column& column, char point) const = 0;
+  /// Texts that are equal, and ordered, as the values are.
+  virtual Column to_key(const Column& column) const = 0;
   /// Null if a value does not fit.
   virtual Column to_native(const Column& column) const = 0;
   /// Refuses a value that this type cannot hold.

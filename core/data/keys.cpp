@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/data/foreign_type.hpp"
 #include "core/data/gather.hpp"
 #include "core/data/key_index.hpp"
 #include "core/text/convert.hpp"
@@ -40,13 +41,17 @@ KeyPart simplified(KeyPart part) {
     part.column = make_column(part.type, std::move(digits), has_nulls(part.column) ? valid_mask(part.column) : Mask());
   }
   if (part.type.kind != Kind::other && part.type.kind != Kind::boolean) return part;
-  const Type native = part.type.kind == Kind::boolean ? Type{Kind::int32} : part.type.native();
-  if (native.is_moment() && value_width(part.column) == 8) {
-    part.type = {Kind::int64};  // its own count of ticks, whatever their length
-  } else {
-    part.column = native.kind == Kind::other ? to_text(part.column, part.type) : widen(part.column, part.type, native);
-    part.type = native.kind == Kind::other ? Type{Kind::string} : native;
+  if (const auto ticks = part.type.foreign ? part.type.foreign->ticks() : std::nullopt) {
+    part.type = {*ticks};
+    return part;
   }
+  const Type native = part.type.kind == Kind::boolean ? Type{Kind::int32} : part.type.native();
+  if (native.kind != Kind::other) {
+    part.column = widen(part.column, part.type, native);
+  } else {
+    part.column = native.is_null() ? to_text(part.column, native) : native.foreign->to_key(part.column);
+  }
+  part.type = native.kind == Kind::other ? Type{Kind::string} : native;
   return part;
 }
 

@@ -27,7 +27,41 @@ std::optional<Type> meet_numbers(const Type& a, const Type& b) {
   return precision <= kMaxPrecision ? std::optional(Type::decimal(precision, scale)) : std::nullopt;
 }
 
+/// Times of two zones meet in UTC. One with a zone and one without have no type in common.
+std::optional<Type> meet_times(const Type& a, const Type& b) {
+  const ClockKind left = a.clock().value_or(ClockKind{0});
+  const ClockKind right = b.clock().value_or(ClockKind{0});
+  if (left.zone.empty() != right.zone.empty()) return std::nullopt;
+  const ClockKind both{std::max(left.decimals, right.decimals), left.zone == right.zone ? left.zone : "UTC"};
+  return (a.is_clocked() ? a : b).with_clock(both).working();
+}
+
+std::optional<Type> meet_values(const Type& a, const Type& b) {
+  if (a.is_text() && b.is_text() && (a.marks || b.marks)) {
+    if (a.marks && b.marks && *a.marks == *b.marks) return a;
+    return Type{.marks = std::make_shared<NumberMarks>(NumberMarks{.point_may_group = true})};
+  }
+  if (a.is_moment() && b.is_moment() && a.seconds_ahead != b.seconds_ahead)
+    return Type{.kind = Kind::timestamp, .seconds_ahead = std::nullopt};
+  if (a == b) return a;
+  if (a.is_null()) return b;
+  if (b.is_null()) return a;
+  Type left = a.native();
+  const Type right = b.native();
+  if (left.is_text() && right.is_text()) {
+    if (left.kind != right.kind) return Type{};
+    return Type{Kind::string, left.size > 0 && right.size > 0 ? std::max(left.size, right.size) : 0};
+  }
+  if (left.is_moment() && right.is_moment() && (a.is_clocked() || b.is_clocked())) return meet_times(a, b);
+  if (left == right) return left;
+  if (left.is_number() && right.is_number()) return meet_numbers(left, right);
+  if (left.is_moment() && right.is_moment()) return Type{Kind::timestamp};
+  return std::nullopt;
+}
+
 }  // namespace
+
+bool ClockKind::is_utc() const { return zone == "UTC" || zone == "Etc/UTC" || zone == "+00:00"; }
 
 Int128 power_of_ten(int exponent) {
   static constexpr auto kPowers = [] {
@@ -71,6 +105,18 @@ std::string Type::name() const {
 
 Type Type::native() const { return kind == Kind::other && foreign ? foreign->native().value_or(*this) : *this; }
 
+std::optional<ClockKind> Type::clock() const {
+  if (kind == Kind::timestamp) return ClockKind();
+  return kind == Kind::other && foreign ? foreign->clock() : std::nullopt;
+}
+
+Type Type::with_clock(const ClockKind& other) const { return foreign->with_clock(other); }
+
+Type Type::working() const {
+  const ClockKind own = clock().value_or(ClockKind());
+  return !own.zone.empty() || own.decimals > kMicroDecimals || is_uuid() ? *this : native();
+}
+
 Type Type::as_decimal() const { return is_integer() ? decimal(kind == Kind::int32 ? 10 : 19, 0) : *this; }
 
 bool Type::operator==(const Type& other) const {
@@ -80,25 +126,21 @@ bool Type::operator==(const Type& other) const {
 }
 
 std::optional<Type> meet(const Type& a, const Type& b) {
-  if (a.is_text() && b.is_text() && (a.marks || b.marks)) {
-    if (a.marks && b.marks && *a.marks == *b.marks) return a;
-    return Type{.marks = std::make_shared<NumberMarks>(NumberMarks{.point_may_group = true})};
+  std::optional<Type> both = meet_values(a, b);
+  if (both && a.json != b.json && !a.is_null() && !b.is_null()) {
+    both->json = std::min(a.json, b.json);
+    both->foreign = nullptr;  // which may be Arrow's type for JSON
   }
-  if (a.is_moment() && b.is_moment() && a.seconds_ahead != b.seconds_ahead)
-    return Type{.kind = Kind::timestamp, .seconds_ahead = std::nullopt};
-  if (a == b) return a;
-  if (a.is_null()) return b;
-  if (b.is_null()) return a;
-  if (a.is_text() && b.is_text()) {
-    if (a.kind != b.kind) return Type{};
-    return Type{Kind::string, a.size > 0 && b.size > 0 ? std::max(a.size, b.size) : 0};
-  }
-  Type left = a.native();
-  const Type right = b.native();
-  if (left == right) return left;
-  if (left.is_number() && right.is_number()) return meet_numbers(left, right);
-  if (left.is_moment() && right.is_moment()) return Type{Kind::timestamp};
-  return std::nullopt;
+  return both;
+}
+
+std::optional<Type> meet_as_keys(const Type& a, const Type& b) {
+  if (auto both = meet(a, b)) return both;
+  const auto without_utc = [](const Type& type) {
+    const ClockKind clock = type.clock().value_or(ClockKind());
+    return clock.is_utc() ? type.with_clock({clock.decimals}) : type;
+  };
+  return meet(without_utc(a), without_utc(b));
 }
 
 }  // namespace rowturn

@@ -34,6 +34,21 @@ enum class Kind : uint8_t {
   other,  ///< any other Arrow type, carried unchanged
 };
 
+constexpr int kMicroDecimals = 6;
+constexpr int kNanoDecimals = 9;
+
+/// How a timestamp counts from 1970. Our own has microseconds and no zone; Arrow's may differ in both.
+struct ClockKind {
+  int decimals = kMicroDecimals;  ///< of a second: 0, 3, 6 or 9
+  std::string zone;               ///< with one, the count is that of UTC
+
+  bool is_utc() const;
+  bool operator==(const ClockKind&) const = default;
+};
+
+/// Which values of a text column were JSON, and are written as such.
+enum class JsonValues : uint8_t { none, nested, all };
+
 class ForeignType;
 
 struct Type {
@@ -46,6 +61,8 @@ struct Type {
   std::shared_ptr<const NumberMarks> marks;
   /// How far ahead of UTC a timestamp from the local clock is; unset if a column mixes clocks. No part of equality.
   std::optional<int> seconds_ahead = 0;
+  /// No part of equality.
+  JsonValues json = JsonValues::none;
 
   static Type decimal(int precision, int scale) { return {Kind::decimal, precision, scale}; }
   /// Reads `int64`, `decimal(9,2)` and so on; refuses anything else.
@@ -60,10 +77,21 @@ struct Type {
   bool is_integer() const { return kind == Kind::int32 || kind == Kind::int64; }
   bool is_number() const { return is_integer() || kind == Kind::float64 || kind == Kind::decimal; }
   bool is_moment() const { return kind == Kind::date || kind == Kind::timestamp; }
+  /// Whether it is a timestamp of another clock than ours.
+  bool is_clocked() const { return kind == Kind::other && clock(); }
+  /// Whether it is a date or a timestamp, of any clock.
+  bool is_time() const { return is_moment() || is_clocked(); }
+  bool is_uuid() const { return kind == Kind::other && native().is_text(); }
 
   std::string name() const;
+  /// That of any timestamp.
+  std::optional<ClockKind> clock() const;
+  /// A timestamp of another clock. This type must be `is_clocked`.
+  Type with_clock(const ClockKind& other) const;
   /// Our own type that holds a foreign one's values (int64 for uint16), or this type.
   Type native() const;
+  /// The type to calculate in: the native one, unless that would lose a zone, nanoseconds or being a UUID.
+  Type working() const;
   /// An integer type as the decimal that holds it, or this type.
   Type as_decimal() const;
 
@@ -72,6 +100,8 @@ struct Type {
 
 /// The narrowest type that holds both without loss, if there is one.
 std::optional<Type> meet(const Type& a, const Type& b);
+/// The same for values that are only matched, where a time in UTC may equal one without a zone.
+std::optional<Type> meet_as_keys(const Type& a, const Type& b);
 
 /// Calls `use` with a zero of the C++ type in which a number, date or timestamp is held.
 template <class Use>

@@ -109,7 +109,7 @@ Constant Constant::of(const Json& json) {
 Column Constant::as(const TypeSpec& spec) const {
   if (is_left_out(column)) return make_nulls(spec.type, 1);
   if (spec.type.is_null()) refuse("only null fits a column of nulls, not {}", quote(text));
-  if (spec.type.kind == Kind::other) {
+  if (spec.type.kind == Kind::other && !spec.type.is_clocked()) {
     const Type through = spec.type.native() == spec.type ? Type() : spec.type.native();
     return spec.type.foreign->cast(as({through}), through);
   }

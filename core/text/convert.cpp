@@ -2,6 +2,7 @@
 
 #include "core/data/foreign_type.hpp"
 #include "core/data/gather.hpp"
+#include "core/text/clocked_columns.hpp"
 #include "core/text/format.hpp"
 #include "core/text/moments.hpp"
 
@@ -41,8 +42,8 @@ Column dates_as_timestamps(const Column& column, Faults& faults, std::string_vie
 
 /// Makes null the values of a typed column that one of `nulls` spells, as -999 does a decimal's -999.00.
 Column without_nulls(const Column& column, const Type& type, std::vector<std::string> nulls) {
-  const Type native = type.native();
-  for (size_t i = 0; native.kind != Kind::other && i < nulls.size(); ++i) {
+  const Type native = type.working();
+  for (size_t i = 0; (native.kind != Kind::other || native.is_clocked()) && i < nulls.size(); ++i) {
     Faults faults;
     const Column value = convert(make_text(nulls[i]), {}, {native}, faults, {});
     if (faults.empty()) nulls[i] = text_at(value, native, 0).value_or(nulls[i]);
@@ -87,7 +88,9 @@ Column convert(const Column& column, const Type& from, const TypeSpec& to, Fault
   if (from.kind == Kind::boolean && to.type.is_number()) {
     return convert(bools_as_integers(column), {Kind::int32}, to, faults, name);
   }
-  if (const Type native = from.native(); native != from && !to.type.is_text()) {
+  if ((from.is_clocked() && to.type.is_time()) || (to.type.is_clocked() && (from.is_moment() || from.is_text())))
+    return convert_clocked(column, from, to, faults, name);
+  if (const Type native = from.native(); native != from && !from.is_clocked() && !to.type.is_text()) {
     // Arrow's cast fails as a whole, where a value does not fit; the text route below then finds which.
     if (const Column cast = from.foreign->to_native(column)) return convert(cast, native, to, faults, name);
   }

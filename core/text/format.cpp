@@ -6,6 +6,7 @@
 #include "core/data/foreign_type.hpp"
 #include "core/data/gather.hpp"
 #include "core/errors.hpp"
+#include "core/text/clocked_columns.hpp"
 #include "core/text/digits.hpp"
 #include "core/text/moments.hpp"
 
@@ -200,6 +201,14 @@ char* format_each(const Column& column, size_t first, std::string_view null, Pie
   return out;
 }
 
+/// Spells what has a type of ours as that is spelt.
+Column foreign_to_text(const Column& column, const Type& type, const TextStyle& style) {
+  if (const std::optional<ClockKind> clock = type.clock()) return clocked_to_text(column, *clock, style.moment_format);
+  const Type native = type.native();
+  const Column ours = native == type ? nullptr : type.foreign->to_native(column);
+  return ours ? to_text(ours, native, style) : type.foreign->to_text(column, style.point);
+}
+
 }  // namespace
 
 size_t longest_text(const Type& type, const TextStyle& style) {
@@ -232,11 +241,11 @@ char* format_values(const Column& column, const Type& type, const TextStyle& sty
       return each(int32_t{}, [=](char* out, int32_t days) {
         int64_t micros = 0;
         const bool iso = format.empty() || __builtin_mul_overflow(days, kMicrosPerDay, &micros);
-        return iso ? write_date(out, days) : write_moment(out, micros, format);
+        return iso ? write_date(out, days) : write_moment(out, {micros}, format);
       });
     case Kind::timestamp:
       return each(int64_t{}, [=](char* out, int64_t micros) {
-        return format.empty() ? write_timestamp(out, micros) : write_moment(out, micros, format);
+        return format.empty() ? write_timestamp(out, micros) : write_moment(out, {micros}, format);
       });
     default:
       return format_each(column, first, null, pieces, scratch,
@@ -250,7 +259,7 @@ char* format_values(const Column& column, const Type& type, const TextStyle& sty
 Column to_text(const Column& column, const Type& type, const TextStyle& style) {
   if (type.is_text()) return column;
   if (is_left_out(column)) return make_nulls({}, length(column));
-  if (type.kind == Kind::other) return type.foreign->to_text(column);
+  if (type.kind == Kind::other) return foreign_to_text(column, type, style);
   constexpr size_t kTile = 1024;
   const size_t rows = length(column);
   const Validity valid(column);

@@ -87,30 +87,39 @@ class MomentReader {
 
   bool at_end() const { return rest_.empty(); }
 
-  /// The moment as it was written, and how far ahead of UTC that is.
-  const Flaw* result(int64_t& micros, int64_t& ahead) const {
+  std::optional<int> whole_offset() { return zone() && at_end() ? offset_ : std::nullopt; }
+
+  const Flaw* result(WallTime& time) const {
     if (date_.month < 1 || date_.month > 12 || date_.day < 1 || date_.day > days_in_month(date_.year, date_.month) ||
-        hour_ > (afternoon_ ? 12 : 23) || minute_ > 59 || second_ > 59 || day_of_year_ < 1 ||
-        day_of_year_ > 337 + days_in_month(date_.year, 2)) {
+        hour_ > (afternoon_ ? 12 : 23) || minute_ > 59 || second_ > 59) {
       return &kNoSuchDay;
     }
+    const int64_t days = day_of_year_ ? days_of({date_.year, 1, 1}) + *day_of_year_ - 1 : days_of(date_);
+    if (day_of_year_ && !agrees_with(civil_date(days))) return &kNoSuchDay;
     const int64_t hour = afternoon_ ? hour_ % 12 + (*afternoon_ ? 12 : 0) : hour_;
-    micros = (days_of(date_) + day_of_year_ - 1) * kMicrosPerDay +
-             ((hour * 60 + minute_) * 60 + second_) * kMicrosPerSecond + micro_;
-    ahead = minutes_ahead_ * 60 * kMicrosPerSecond;
+    time.micros =
+        days * kMicrosPerDay + ((hour * 60 + minute_) * 60 + second_) * kMicrosPerSecond + nano_ / kNanosPerMicro;
+    time.nanos = static_cast<int>(nano_ % kNanosPerMicro);
+    time.offset = offset_;
     return finer_ ? &kTooFine : nullptr;
   }
 
  private:
+  /// Whether the date that a day of the year gives has the other parts that were read.
+  bool agrees_with(CivilDate date) const {
+    return date.year == date_.year && (!has_month_ || date.month == date_.month) &&
+           (!has_day_ || date.day == date_.day);
+  }
+
   bool by_code(char code) {
     int ignored = 0;
     switch (code) {
       case 'Y': return year();
       case 'y': return number(date_.year, 2) && (date_.year += date_.year <= 68 ? 2000 : 1900) > 0;
-      case 'm': return number(date_.month, 2);
+      case 'm': return has_month_ = number(date_.month, 2);
       case 'e': spaces(); [[fallthrough]];
-      case 'd': return number(date_.day, 2);
-      case 'j': return number(day_of_year_, 3);
+      case 'd': return has_day_ = number(date_.day, 2);
+      case 'j': return number(day_of_year_.emplace(), 3);
       case 'H':
       case 'I': return number(hour_, 2);
       case 'M': return number(minute_, 2);
@@ -119,7 +128,7 @@ class MomentReader {
       case 'p': return half_of_day();
       case 'b':
       case 'h':
-      case 'B': return name(kMonths, date_.month);
+      case 'B': return has_month_ = name(kMonths, date_.month);
       case 'a':
       case 'A': return name(kWeekdays, ignored);
       case 'z':
@@ -173,8 +182,8 @@ class MomentReader {
   }
   bool fraction() {
     const size_t before = rest_.size();
-    if (!number(micro_, 6)) return false;
-    for (size_t digits = before - rest_.size(); digits < 6; ++digits) micro_ *= 10;
+    if (!number(nano_, 9)) return false;
+    for (size_t digits = before - rest_.size(); digits < 9; ++digits) nano_ *= 10;
     for (int digit = 0; number(digit, 1);) finer_ = finer_ || digit != 0;
     return true;
   }
@@ -184,37 +193,34 @@ class MomentReader {
     return afternoon_.has_value();
   }
   bool zone() {
+    offset_ = 0;
     if (take_word("z")) return true;
     const bool named = take_word("utc") || take_word("gmt");
     const bool behind = take('-');
     if (!behind && !take('+')) return named;
     int hours = 0;
     int minutes = 0;
+    int seconds = 0;
     if (!exactly(hours, 2) || hours > 23) return false;
     if (!exactly(minutes, 2) && take(':') && !exactly(minutes, 2)) return false;
-    minutes_ahead_ = int64_t{behind ? -1 : 1} * (hours * 60 + minutes);
-    return minutes < 60;
+    exactly(seconds, 2);  // which the local mean times before time zones have
+    offset_ = (behind ? -1 : 1) * ((hours * 60 + minutes) * 60 + seconds);
+    return minutes < 60 && seconds < 60;
   }
 
   std::string_view rest_;
   CivilDate date_;
-  int day_of_year_ = 1;
+  bool has_month_ = false;
+  bool has_day_ = false;
+  std::optional<int> day_of_year_;
   int hour_ = 0;
   int minute_ = 0;
   int second_ = 0;
-  int micro_ = 0;
-  int64_t minutes_ahead_ = 0;
+  int nano_ = 0;
+  std::optional<int> offset_;
   std::optional<bool> afternoon_;
   bool finer_ = false;
 };
-
-const Flaw* parse_moment(std::string_view text, std::string_view format, int64_t& micros, int64_t& ahead) {
-  if (text.empty() || !is_digit(text.front()) || !is_digit(text.back())) text = trim(text);
-  MomentReader reader(text);
-  if (!format.empty()) return reader.by_format(format) && reader.at_end() ? reader.result(micros, ahead) : &kNotFormat;
-  if (reader.usual_date() && reader.usual_time() && reader.at_end()) return reader.result(micros, ahead);
-  return MomentReader(text).by_format("%d/%m/") || MomentReader(text).by_format("%d-%m-") ? &kDayOrMonth : &kNotDate;
-}
 
 char* write_padded(char* out, int64_t value, int digits) {
   for (int i = digits - 1; i >= 0; --i, value /= 10) out[i] = static_cast<char>('0' + value % 10);
@@ -227,10 +233,33 @@ char* write_year(char* out, int year) {
 
 char* write_word(char* out, std::string_view word) { return std::ranges::copy(word, out).out; }
 
-char* write_code(char* out, int64_t micros, char code) {
-  const int64_t days = floor_divide(micros, kMicrosPerDay);
-  const int64_t within = micros - days * kMicrosPerDay;
-  const int64_t seconds = within / kMicrosPerSecond;
+char* write_offset(char* out, int offset) {
+  const int size = std::abs(offset);
+  out = write_padded(write_word(out, offset < 0 ? "-" : "+"), size / 3600 * 100 + size / 60 % 60, 4);
+  return size % 60 == 0 ? out : write_padded(out, size % 60, 2);
+}
+
+int64_t micros_within(int64_t micros, int64_t period) { return micros % period + (micros % period < 0 ? period : 0); }
+
+[[gnu::always_inline]] inline char* write_whole_seconds(char* out, int64_t micros) {
+  const auto seconds = static_cast<uint32_t>(micros_within(micros, kMicrosPerDay) / kMicrosPerSecond);
+  out = write_date(out, static_cast<int32_t>(floor_divide(micros, kMicrosPerDay)));
+  const uint64_t clock = spread_digits(seconds / 3600 * 10'000 + seconds / 60 % 60 * 100 + seconds % 60);
+  *out = ' ';
+  store(out + 1, load<uint64_t>("00:00:00") | (clock >> 16U & 0xFFFFU) | (clock >> 8U & 0xFFFF000000U) |
+                     (clock & 0xFFFF000000000000));
+  return out + 9;
+}
+
+char* write_decimals(char* out, const WallTime& time, int decimals) {
+  write_padded(out, micros_within(time.micros, kMicrosPerSecond) * kNanosPerMicro + time.nanos, 9);
+  return out + decimals;
+}
+
+char* write_code(char* out, const WallTime& time, char code) {
+  const int64_t days = floor_divide(time.micros, kMicrosPerDay);
+  const int64_t seconds = micros_within(time.micros, kMicrosPerDay) / kMicrosPerSecond;
+  const int offset = time.offset.value_or(0);
   const CivilDate date = civil_date(days);
   const std::string_view weekday = kWeekdays[(days % 7 + 7) % 7];
   switch (code) {
@@ -244,17 +273,17 @@ char* write_code(char* out, int64_t micros, char code) {
     case 'I': return write_padded(out, (seconds / 3600 + 11) % 12 + 1, 2);
     case 'M': return write_padded(out, seconds / 60 % 60, 2);
     case 'S': return write_padded(out, seconds % 60, 2);
-    case 'f': return write_padded(out, within % kMicrosPerSecond, 6);
+    case 'f': return write_decimals(out, time, std::max(time.decimals, 6));
     case 'p': return write_word(out, seconds / 3600 < 12 ? "AM" : "PM");
     case 'b':
     case 'h': return write_word(out, kMonths[date.month - 1].substr(0, 3));
     case 'B': return write_word(out, kMonths[date.month - 1]);
     case 'a': return write_word(out, weekday.substr(0, 3));
     case 'A': return write_word(out, weekday);
-    case 'z': return write_word(out, "+0000");
-    case 'Z': return write_word(out, "UTC");
+    case 'z': return write_offset(out, offset);
+    case 'Z': return offset == 0 ? write_word(out, "UTC") : write_offset(out, offset);
     case '%': return write_word(out, "%");
-    default: return write_moment(out, micros, expansion(code));
+    default: return write_moment(out, time, expansion(code));
   }
 }
 
@@ -288,19 +317,33 @@ void check_moment_format(std::string_view format) {
   }
 }
 
+const Flaw* parse_wall_time(std::string_view text, std::string_view format, WallTime& time) {
+  if (text.empty() || !is_digit(text.front()) || !is_digit(text.back())) text = trim(text);
+  MomentReader reader(text);
+  if (!format.empty()) return reader.by_format(format) && reader.at_end() ? reader.result(time) : &kNotFormat;
+  if (reader.usual_date() && reader.usual_time() && reader.at_end()) return reader.result(time);
+  return MomentReader(text).by_format("%d/%m/") || MomentReader(text).by_format("%d-%m-") ? &kDayOrMonth : &kNotDate;
+}
+
+std::optional<int> parse_offset(std::string_view text) { return MomentReader(text).whole_offset(); }
+
 const Flaw* parse_timestamp(std::string_view text, std::string_view format, int64_t& micros) {
-  int64_t ahead = 0;
-  const Flaw* flaw = parse_moment(text, format, micros, ahead);
-  micros -= ahead;
-  return flaw;
+  WallTime time;
+  const Flaw* flaw = parse_wall_time(text, format, time);
+  micros = time.micros - time.offset.value_or(0) * kMicrosPerSecond;
+  return flaw == nullptr && time.nanos != 0 ? &kTooFine : flaw;
 }
 
 const Flaw* parse_date(std::string_view text, std::string_view format, int32_t& days) {
-  int64_t micros = 0;
-  int64_t ahead = 0;
-  const Flaw* flaw = parse_moment(text, format, micros, ahead);
-  days = static_cast<int32_t>(floor_divide(micros, kMicrosPerDay));
-  return flaw == nullptr && micros % kMicrosPerDay != 0 ? &kHasTime : flaw;
+  WallTime time;
+  const Flaw* unread = parse_wall_time(text, format, time);
+  const Flaw* cut = day_of_time(time, days);
+  return unread != nullptr ? unread : cut;
+}
+
+const Flaw* day_of_time(const WallTime& time, int32_t& days) {
+  days = static_cast<int32_t>(floor_divide(time.micros, kMicrosPerDay));
+  return time.micros % kMicrosPerDay != 0 || time.nanos != 0 ? &kHasTime : nullptr;
 }
 
 bool parse_iso_date(const char* text, int32_t& days) {
@@ -344,23 +387,25 @@ char* write_date(char* out, int32_t days) {
 }
 
 char* write_timestamp(char* out, int64_t micros) {
-  const auto within = static_cast<uint64_t>((micros % kMicrosPerDay + kMicrosPerDay) % kMicrosPerDay);
-  const auto seconds = static_cast<uint32_t>(within / kMicrosPerSecond);
-  out = write_date(out, static_cast<int32_t>(floor_divide(micros, kMicrosPerDay)));
-  const uint64_t clock = spread_digits(seconds / 3600 * 10'000 + seconds / 60 % 60 * 100 + seconds % 60);
-  *out = ' ';
-  store(out + 1, load<uint64_t>("00:00:00") | (clock >> 16U & 0xFFFFU) | (clock >> 8U & 0xFFFF000000U) |
-                     (clock & 0xFFFF000000000000));
-  if (within % kMicrosPerSecond == 0) return out + 9;
-  const uint64_t fraction = spread_digits(within % kMicrosPerSecond * 100);
-  out[9] = '.';
-  store(out + 10, fraction | kZeros);
-  return out + 18 - std::countl_zero(fraction) / 8;
+  out = write_whole_seconds(out, micros);
+  const auto within = static_cast<uint64_t>(micros_within(micros, kMicrosPerSecond));
+  if (within == 0) return out;
+  const uint64_t fraction = spread_digits(within * 100);
+  *out = '.';
+  store(out + 1, fraction | kZeros);
+  return out + 9 - std::countl_zero(fraction) / 8;
 }
 
-char* write_moment(char* out, int64_t micros, std::string_view format) {
+char* write_wall_time(char* out, const WallTime& time, bool ends_in_z) {
+  out = write_whole_seconds(out, time.micros);
+  if (time.decimals > 0) out = write_decimals(write_word(out, "."), time, time.decimals);
+  if (!time.offset) return out;
+  return ends_in_z ? write_word(out, "Z") : write_offset(out, *time.offset);
+}
+
+char* write_moment(char* out, const WallTime& time, std::string_view format) {
   for (size_t i = 0; i < format.size(); ++i) {
-    out = format[i] == '%' ? write_code(out, micros, format[++i]) : write_word(out, format.substr(i, 1));
+    out = format[i] == '%' ? write_code(out, time, format[++i]) : write_word(out, format.substr(i, 1));
   }
   return out;
 }

@@ -100,7 +100,7 @@ TEST_F(Spelling, DatesAndTimestamps) {
   const auto any_day = [&] { return days_of({0, 1, 1}) + static_cast<int64_t>(random() % 3'652'425); };
   const auto by_codes = [](int64_t micros, std::string_view format) {
     std::array<char, 128> buffer{};
-    return std::string(buffer.data(), write_moment(buffer.data(), micros, format));
+    return std::string(buffer.data(), write_moment(buffer.data(), {micros}, format));
   };
   check_round_trip<int32_t>({Kind::date}, any_day, [&](int32_t days) { return by_codes(days * kMicrosPerDay, "%F"); });
   check_round_trip<int64_t>(
