@@ -5,55 +5,18 @@
 #include <arrow/scalar.h>
 #include <arrow/util/string.h>
 
-#include <fmt/ranges.h>
-
-#include <nlohmann/json.hpp>
-
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/layouts.hpp"
-#include "components/arrow/uuids.hpp"
+#include "components/arrow/nested_json.hpp"
+#include "core/text/format.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
 
-std::string json_of(const arrow::Scalar& value);
-
-/// What an extension or a dictionary stands for; null for any other type.
-std::shared_ptr<arrow::Scalar> inner_value(const arrow::Scalar& value) {
-  if (value.type->id() == arrow::Type::EXTENSION) return static_cast<const arrow::ExtensionScalar&>(value).value;
-  if (value.type->id() != arrow::Type::DICTIONARY) return nullptr;
-  return checked(static_cast<const arrow::DictionaryScalar&>(value).GetEncodedValue());
-}
-
 std::string text_of(const arrow::Scalar& value) {
-  const auto id = value.type->id();
   if (is_bytes(*value.type)) return "\\x" + arrow::HexEncode(static_cast<const arrow::BaseBinaryScalar&>(value).view());
-  if (const auto inner = inner_value(value)) {
-    return is_uuid(*value.type) ? uuid_text(static_cast<const arrow::BaseBinaryScalar&>(*inner).view())
-                                : text_of(*inner);
-  }
-  std::vector<std::string> parts;
-  if (id == arrow::Type::STRUCT) {
-    for (const auto& member : static_cast<const arrow::StructScalar&>(value).value) {
-      parts.push_back(nlohmann::json(value.type->field(static_cast<int>(parts.size()))->name()).dump() + ":" +
-                      json_of(*member));
-    }
-    return fmt::format("{{{}}}", fmt::join(parts, ","));
-  }
-  const auto* list = dynamic_cast<const arrow::BaseListScalar*>(&value);
-  if (list == nullptr) return escape_bad_bytes(value.ToString());
-  for (int64_t i = 0; i < list->value->length(); ++i) parts.push_back(json_of(*checked(list->value->GetScalar(i))));
-  return fmt::format("[{}]", fmt::join(parts, ","));
-}
-
-std::string json_of(const arrow::Scalar& value) {
-  if (!value.is_valid) return "null";
-  if (const auto inner = inner_value(value); inner && !is_uuid(*value.type)) return json_of(*inner);
-  std::string text = text_of(value);
-  const auto id = value.type->id();
-  const bool is_number = (arrow::is_numeric(id) || arrow::is_decimal(id)) && is_digit(text.back());
-  return is_number || id == arrow::Type::BOOL || arrow::is_nested(id) ? text : nlohmann::json(text).dump();
+  return escape_bad_bytes(value.ToString());
 }
 
 Column with_commas(const Column& numbers) {
@@ -73,7 +36,12 @@ bool is_bytes(const arrow::DataType& type) {
 
 Column arrow_to_text(const ArrowColumn& data, char point) {
   const auto id = data->type->id();
-  if (!is_bytes(*data->type) && id != arrow::Type::EXTENSION && arrow::compute::CanCast(*data->type, *arrow::utf8())) {
+  if (id == arrow::Type::EXTENSION) {
+    const auto stored = storage_of(data->type);
+    return to_text(import_column(retyped(data, stored)), from_arrow(stored), {point});
+  }
+  if (arrow::is_nested(id)) return nested_to_json(data);
+  if (!is_bytes(*data->type) && arrow::compute::CanCast(*data->type, *arrow::utf8())) {
     Column text = import_column(cast(data, arrow::utf8()));
     // Arrow writes a remark in place of a time that it cannot spell.
     if (Texts(text).all_bytes().find("<value out of range") != std::string_view::npos)

@@ -16,6 +16,8 @@
 #include "components/arrow/short_floats.hpp"
 #include "components/arrow/uuids.hpp"
 #include "core/data/foreign_type.hpp"
+#include "core/data/gather.hpp"
+#include "core/text/format.hpp"
 
 namespace rowturn {
 namespace {
@@ -91,7 +93,7 @@ class ArrowType : public ForeignType {
   Column to_key(const Column& column) const override { return arrow_to_key(export_column(column, type)); }
 
   Column to_native(const Column& column) const override {
-    if (type->id() == arrow::Type::FLOAT || type->id() == arrow::Type::HALF_FLOAT) return widen_as_shown(column);
+    if (is_short_float()) return widen_as_shown(column);
     if (is_uuid(*type)) return uuids_to_text(column);
     const auto converted = arrow::compute::Cast(export_column(column, type), to_arrow(native().value()));
     return converted.ok() ? import_column(converted->array()) : nullptr;
@@ -101,7 +103,14 @@ class ArrowType : public ForeignType {
     if (is_uuid(*type) && from.is_text()) return parse_uuids(column);
     const auto converted = arrow::compute::Cast(export_column(column, to_arrow(from)), type);
     if (!converted.ok()) refuse("cannot convert the value to {}: {}", name(), converted.status().message());
-    return import_column(converted->array());
+    Column values = import_column(converted->array());
+    // Arrow rounds to a short float without a word.
+    const Type wide{Kind::float64};
+    for (size_t row = 0; is_short_float() && from == wide && row < length(column); ++row) {
+      if (text_at(widen_as_shown(slice(values, row, 1)), wide, 0) != text_at(column, wide, row))
+        refuse("cannot convert {} to {}: it has too many digits", show(column, wide, row), name());
+    }
+    return values;
   }
 
   Column take(const Column& column, std::span<const Row> rows) const override {
@@ -134,6 +143,8 @@ class ArrowType : public ForeignType {
     const auto reader = checked(arrow::ipc::RecordBatchStreamReader::Open(bytes, options));
     return import_column(retyped(checked(reader->Next())->column_data()[0], type));
   }
+
+  bool is_short_float() const { return type->id() == arrow::Type::FLOAT || type->id() == arrow::Type::HALF_FLOAT; }
 
   std::shared_ptr<arrow::DataType> type;
 };

@@ -91,12 +91,6 @@ Column import_values(const ArrowColumn& array, int width) {
   return std::make_shared<Array>(std::move(values));
 }
 
-/// Only text stays encoded.
-std::shared_ptr<arrow::DataType> carried_as(const std::shared_ptr<arrow::DataType>& type) {
-  if (type->id() != arrow::Type::DICTIONARY || from_arrow(type).is_text()) return type;
-  return static_cast<const arrow::DictionaryType&>(*type).value_type();
-}
-
 Column import_dictionary(const ArrowColumn& array) {
   const ArrowColumn numbers = array->Copy();
   numbers->type = static_cast<const arrow::DictionaryType&>(*array->type).index_type();

@@ -40,6 +40,11 @@ bool is_json_text(const arrow::DataType& type) {
          static_cast<const arrow::ExtensionType&>(type).extension_name() == "arrow.json";
 }
 
+std::shared_ptr<arrow::DataType> carried_as(const std::shared_ptr<arrow::DataType>& type) {
+  if (type->id() != arrow::Type::DICTIONARY || from_arrow(type).is_text()) return type;
+  return static_cast<const arrow::DictionaryType&>(*type).value_type();
+}
+
 std::shared_ptr<arrow::DataType> without_views(const std::shared_ptr<arrow::DataType>& type) {
   if (type->id() == arrow::Type::STRING_VIEW) return arrow::large_utf8();
   if (type->id() == arrow::Type::BINARY_VIEW) return arrow::large_binary();

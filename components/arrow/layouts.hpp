@@ -11,6 +11,9 @@ std::shared_ptr<arrow::DataType> storage_of(const std::shared_ptr<arrow::DataTyp
 /// Whether it is the extension that marks text as JSON.
 bool is_json_text(const arrow::DataType& type);
 
+/// Only text stays encoded: any other dictionary is imported as its values.
+std::shared_ptr<arrow::DataType> carried_as(const std::shared_ptr<arrow::DataType>& type);
+
 /// With large strings and binaries in place of views, at any depth. Arrow cannot take rows of views, and would write
 /// the bytes of all rows with each slice of them.
 std::shared_ptr<arrow::DataType> without_views(const std::shared_ptr<arrow::DataType>& type);

@@ -21,7 +21,13 @@ bool has_fraction(float value) { return std::isfinite(value) && value != std::tr
 
 double shown_single(float value) {
   constexpr float kAllWholeNumbers = 1 << 24;
-  return has_fraction(value) || std::abs(value) > kAllWholeNumbers ? read_back(value) : value;
+  if (!has_fraction(value)) return std::abs(value) > kAllWholeNumbers ? read_back(value) : value;
+  // No two decimals of six digits give one float, so one that gives this float is the shortest.
+  const double size = std::abs(value);
+  double scale = 1;
+  for (double next = 10; next <= 1e12 && size * next < 1e6; next *= 10) scale = next;
+  const double rounded = std::nearbyint(value * scale) / scale;
+  return static_cast<float>(rounded) == value ? rounded : read_back(value);
 }
 
 double shown_half(uint16_t bits) {

@@ -15,7 +15,7 @@ constexpr size_t kUuidLength = 36;
 /// Where the two digits of each byte stand.
 constexpr std::array<size_t, sizeof(Uuid)> kUuidPlaces{0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
 
-void write_uuid(std::string_view bytes, std::string& text) {
+void write_uuid(const Uuid& bytes, std::string& text) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   text.assign(kUuidLength, '-');
   for (size_t i = 0; i < kUuidPlaces.size(); ++i) {
@@ -31,7 +31,9 @@ Uuid parse_uuid(std::string_view text) {
     std::from_chars(&text[kUuidPlaces[i]], &text[kUuidPlaces[i]] + 2, byte, 16);
     bytes[i] = static_cast<char>(byte);
   }
-  if (!equal_ignoring_ascii_case(text, uuid_text(std::string_view(bytes)))) refuse("{} is no UUID", quote(text));
+  std::string spelt;
+  write_uuid(bytes, spelt);
+  if (!equal_ignoring_ascii_case(text, spelt)) refuse("{} is no UUID", quote(text));
   return bytes;
 }
 
@@ -42,18 +44,12 @@ bool is_uuid(const arrow::DataType& type) {
          static_cast<const arrow::ExtensionType&>(type).extension_name() == "arrow.uuid";
 }
 
-std::string uuid_text(std::string_view bytes) {
-  std::string text;
-  write_uuid(bytes, text);
-  return text;
-}
-
 Column uuids_to_text(const Column& uuids) {
   const Validity valid(uuids);
   TextBuilder texts(length(uuids));
   std::string text;
   for (size_t row = 0; row < length(uuids); ++row) {
-    write_uuid(std::string_view(values_of<Uuid>(uuids)[row]), text);
+    write_uuid(values_of<Uuid>(uuids)[row], text);
     valid[row] ? texts.add(text) : texts.add_null();
   }
   return std::move(texts).finish();

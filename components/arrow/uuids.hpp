@@ -8,8 +8,7 @@ namespace rowturn {
 
 bool is_uuid(const arrow::DataType& type);
 
-/// Sixteen bytes, as in `01234567-89ab-cdef-0123-456789abcdef`.
-std::string uuid_text(std::string_view bytes);
+/// As in `01234567-89ab-cdef-0123-456789abcdef`.
 Column uuids_to_text(const Column& uuids);
 /// Refuses a text in any other spelling than that one, in either case.
 Column parse_uuids(const Column& column);

@@ -116,6 +116,9 @@ Term apply_unary(char symbol, const Terms& one) {
 }  // namespace
 
 Type type_of_either(const Term& a, const Term& b) {
+  // As in REPLACENULL(tags, "[]").
+  if (b.literal && a.type.json != JsonValues::none) return {.json = a.type.json};
+  if (a.literal && b.type.json != JsonValues::none) return {.json = b.type.json};
   if (auto type = meet(a.type, b.type)) return *type;
   if (a.type.is_clocked() || b.type.is_clocked()) {
     const Terms both = on_one_timeline(a, b);

@@ -38,21 +38,15 @@ class JsonlWriter : public TextSink {
     for (size_t i = 0; i < pieces.size; ++i) {
       const std::string_view text = pieces[i];
       if (is_null(text)) continue;
-      if ((json == JsonValues::nested && !starts_nested(text)) || !is_whole_json(text)) {
+      const auto line = json == JsonValues::all || starts_nested(text) ? json_on_one_line(text) : std::nullopt;
+      if (!line) {
         pieces[i] = quoted(text, false, arena);
-      } else if (text.contains('\n') || text.contains('\r')) {
-        char* const start = arena.room(text.size());
-        char* const end =
-            std::ranges::remove_copy_if(text, start, [](char at) { return at == '\n' || at == '\r'; }).out;
-        arena.used_up_to(end);
-        pieces[i] = {start, end};
+        continue;
       }
+      char* const start = arena.room(line->size());
+      arena.used_up_to(std::ranges::copy(*line, start).out);
+      pieces[i] = {start, line->size()};
     }
-  }
-
-  /// The library would skip a byte order mark, and stop at a NUL.
-  static bool is_whole_json(std::string_view text) {
-    return !text.starts_with(kByteOrderMark) && !text.contains('\0') && Json::accept(text);
   }
 
   /// JSON has no NaN or infinity, so those become strings; and readers take a number without a point for an integer.

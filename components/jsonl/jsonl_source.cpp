@@ -102,7 +102,7 @@ class JsonlReader : public JsonLinesSource {
           kinds.add(keys_[file].kinds[*position]);
       }
       TypeSpec& spec = specs_.emplace_back(declared.value_or(TypeSpec{kinds.type()}));
-      if (spec.type.kind == Kind::undeclared && kinds.type().json != JsonValues::none)
+      if (spec.type.kind == Kind::undeclared && kinds.has_nested())
         spec = {.type = kinds.type(), .nulls = spec.nulls};  // nothing is left to infer
       output.add(spec.field(names[output.size()].name));
     }

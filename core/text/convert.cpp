@@ -88,6 +88,9 @@ Column convert(const Column& column, const Type& from, const TypeSpec& to, Fault
   if (from.kind == Kind::boolean && to.type.is_number()) {
     return convert(bools_as_integers(column), {Kind::int32}, to, faults, name);
   }
+  if (from.is_clocked() && to.type.kind == Kind::timestamp) {
+    if (Column cast = from.foreign->to_native(column)) return cast;  // much faster, where every value fits
+  }
   if ((from.is_clocked() && to.type.is_time()) || (to.type.is_clocked() && (from.is_moment() || from.is_text())))
     return convert_clocked(column, from, to, faults, name);
   if (const Type native = from.native(); native != from && !from.is_clocked() && !to.type.is_text()) {

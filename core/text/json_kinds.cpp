@@ -6,6 +6,14 @@
 
 namespace rowturn {
 
+std::optional<std::string> json_on_one_line(std::string_view text) {
+  // The library would skip a byte order mark, and stop at a NUL.
+  if (text.starts_with("\uFEFF") || text.contains('\0') || !nlohmann::json::accept(text)) return std::nullopt;
+  std::string line(text);
+  std::erase_if(line, [](char byte) { return byte == '\n' || byte == '\r'; });
+  return line;
+}
+
 void JsonKinds::check_digits(std::string_view number) {
   beyond_float_ = beyond_float_ || !float_keeps(number, {.decimal = '.'});
 }
@@ -16,8 +24,9 @@ void JsonKinds::check_string(std::string_view text) {
 
 Type JsonKinds::type() const {
   // Strings have lost their quotes, so beside them only what none of them spells is known to be JSON.
-  if ((kinds_ & bit(Kind::undeclared)) != 0 && !string_like_nested_)
+  if (has_nested() && !string_like_nested_)
     return {.json = (kinds_ & bit(Kind::string)) == 0 ? JsonValues::all : JsonValues::nested};
+  if (kinds_ == 0) return {.json = JsonValues::nested};  // so that nested values which it meets stay so
   for (const Kind kind : {Kind::string, Kind::boolean, Kind::int64}) {
     if (kinds_ == bit(kind)) return {kind};
   }

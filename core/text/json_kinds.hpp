@@ -9,6 +9,9 @@ namespace rowturn {
 /// Whether a text starts as a JSON object or array does.
 inline bool starts_nested(std::string_view text) { return text.starts_with('{') || text.starts_with('['); }
 
+/// Without its line ends; nothing unless it is JSON.
+std::optional<std::string> json_on_one_line(std::string_view text);
+
 /// Finds the type of a column of JSON values: theirs, or undeclared where that varies or would lose digits.
 class JsonKinds {
  public:
@@ -27,6 +30,7 @@ class JsonKinds {
     string_like_nested_ = string_like_nested_ || other.string_like_nested_;
   }
 
+  bool has_nested() const { return (kinds_ & bit(Kind::undeclared)) != 0; }
   Type type() const;
 
  private:

@@ -1,6 +1,7 @@
 """Short floats, wide decimals, UUIDs, JSON and views, which Arrow has and rowturn has no name for."""
 
 import json
+import random
 from decimal import Decimal
 from pathlib import Path
 from uuid import UUID
@@ -30,6 +31,46 @@ def test_a_short_float_is_the_number_that_it_shows(rowturn, width):
     assert run(rowturn, table[:1], {"type": "unpivot", "columns": ["f", "d"]}) == "name,value\nf,0.1\nd,1.5\n"
     largest = {"type": "pivot", "keys": [], "on": {"const": "x"}, "values": "f", "aggregate": "max"}
     assert run(rowturn, table, largest) == "x\n2.2\n"
+
+
+def test_any_float32_widens_to_its_shortest_digits(rowturn):
+    chance = random.Random(1)
+    numbers = [chance.uniform(-1, 1) * 10.0 ** chance.randrange(-14, 7) for _ in range(20_000)]
+    floats = pa.array([float(f"{number:.{chance.randrange(1, 10)}g}") for number in numbers], pa.float32())
+    run(rowturn, pa.table({"f": floats}), sink="out.arrow", types="float64")
+    assert read_arrow("out.arrow")["f"].to_pylist() == [float(text) for text in floats.cast(pa.string()).to_pylist()]
+
+
+def test_a_fill_is_not_rounded_to_a_float32(rowturn):
+    table = pa.table({"k": [1], "q": ["x"], "f": pa.array([1.5], pa.float32())})
+    pivot = {"type": "pivot", "on": "q", "values": "f", "columns": ["x", "y"]}
+    assert run(rowturn, table, pivot | {"fill": 0.1}) == "k,x,y\n1,1.5,0.1\n"
+    assert "fill" in rowturn.copy("in.arrow", through=[pivot | {"fill": 0.123456789123}], status=2).err
+
+
+def test_a_nested_value_is_spelt_as_its_column_would_be(rowturn):
+    members = {
+        "at": pa.array([0, 1], pa.timestamp("ns", "Asia/Tokyo")),
+        "half": pa.array([0, 0.1]).cast(pa.float16()),
+        "doc": pa.array(["", "[1,\n2]"], pa.json_()),
+        "map": pa.array([None, [("k", float("nan"))]], pa.map_(pa.string(), pa.float32())),
+        "pair": pa.array([None, [1, None]], pa.list_(pa.int8(), 2)),
+        "coded": pa.array([5, 7]).dictionary_encode(),
+        "either": pa.UnionArray.from_sparse(pa.array([0, 1], pa.int8()), [pa.array([1, 2]), pa.array(["a", "b"])]),
+        "nothing": pa.nulls(2),
+    }
+    structs = pa.StructArray.from_arrays(members.values(), list(members))
+    lines = run(rowturn, pa.table({"s": structs}), sink=JSON_LINES, flags=["--batch-rows", "1"]).splitlines()
+    assert json.loads(lines[1])["s"] == {
+        "at": "1970-01-01 09:00:00.000000001+0900",
+        "half": 0.1,
+        "doc": [1, 2],
+        "map": [{"key": "k", "value": "NaN"}],
+        "pair": [1, None],
+        "coded": 7,
+        "either": "b",
+        "nothing": None,
+    }
 
 
 def test_a_float32_that_is_no_number_is_spelt_as_a_float64(rowturn):
