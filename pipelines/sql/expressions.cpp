@@ -13,13 +13,25 @@ class ExpressionWriter {
 
   Sql write(const Syntax& syntax) const {
     std::vector<Sql> operands;
-    for (const Syntax& operand : syntax.operands) operands.push_back(write(operand));
+    for (const Syntax& operand : syntax.operands) {
+      if (operand.form == Syntax::Form::column && syntax.text != "ISNULL")
+        refuse_zone(input_[input_.column(operand.text)]);
+      operands.push_back(write(operand));
+    }
     Sql sql = build(syntax, std::move(operands));
     sql.type = syntax.type;
     return sql;
   }
 
  private:
+  /// The engine reads such a time in its own zone, which a database does not keep.
+  static void refuse_zone(const Field& field) {
+    const ClockKind clock = field.type.clock().value_or(ClockKind());
+    if (clock.zone.empty() || clock.is_utc()) return;
+    refuse(R"(SQL cannot calculate with {} in {}; for UTC, give it the type timestamp in "types")", quote(field.name),
+           clock.zone);
+  }
+
   Sql build(const Syntax& syntax, std::vector<Sql> operands) const {
     const std::string& text = syntax.text;
     switch (syntax.form) {

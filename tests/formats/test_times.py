@@ -98,6 +98,11 @@ def test_the_local_clock_is_an_instant_beside_a_zoned_time(rowturn, monkeypatch)
     assert run(rowturn, ROW, *derived(same)).out == "x\ntrue\n"
 
 
+def test_sql_does_not_read_a_time_in_another_zone(rowturn):
+    run(rowturn, ROW, *derived("DAY(evening)"))
+    assert NEW_YORK in rowturn("sql", "package.json", "--dialect", "duckdb", status=2).err
+
+
 def test_leaving_the_years_of_nanoseconds_is_an_overflow(rowturn):
     assert "overflow" in run(rowturn, ROW, *derived('DATEADD("year", 300, nanos)'), status=1).err
 
