@@ -36,12 +36,12 @@ class Unpacker : public ByteStream {
     if (unread_.empty() && !full_) {
       input_.clear();
       if (!packed_.read(input_, kPackedBlock)) {
-        if (member_) fail("cannot unpack {}: it is cut off", name_);
+        if (member_ && !member_->may_end()) fail("cannot unpack {}: it is cut off", name_);
         return false;
       }
       unread_ = input_;
     }
-    if (!member_) member_ = Decompressor::make(compression_);
+    if (!member_) member_ = Decompressor::make_next(compression_, unread_);
     into.resize(into.size() + most);
     std::span room(into.end() - most, most);
     const Decompressor::State state = member_->unpack(unread_, room);

@@ -43,6 +43,16 @@ class Gunzip : public Decompressor {
   bool in_header_ = true;
 };
 
+/// The zeros with which tapes and some writers fill the last block of a gzip file.
+class Padding : public Decompressor {
+ public:
+  State unpack(std::span<char>& input, std::span<char>& /*room*/) override {
+    const bool is_blank = std::ranges::all_of(std::exchange(input, {}), [](char byte) { return byte == 0; });
+    return is_blank ? State::open : State::damaged;
+  }
+  bool may_end() const override { return true; }
+};
+
 class Unzstd : public Decompressor {
  public:
   Unzstd() {
@@ -107,7 +117,12 @@ Bytes gzip(std::string_view bytes) {
 
 Bytes zstd(std::string_view bytes) {
   Bytes packed(ZSTD_compressBound(bytes.size()));
-  const size_t size = ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), 1);
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!context) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
+  // Without it, most damage unpacks to other data.
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
+  const size_t size = ZSTD_compress2(context.get(), packed.data(), packed.size(), bytes.data(), bytes.size());
   if (ZSTD_isError(size) != 0) fail("zstd failed: {}", ZSTD_getErrorName(size));
   packed.resize(size);
   return packed;
@@ -141,6 +156,11 @@ std::unique_ptr<Decompressor> Decompressor::make(Compression compression) {
   if (compression == Compression::gzip) return std::make_unique<Gunzip>();
   if (compression == Compression::zstd) return std::make_unique<Unzstd>();
   return std::make_unique<Bunzip>();
+}
+
+std::unique_ptr<Decompressor> Decompressor::make_next(Compression compression, std::span<const char> input) {
+  if (compression == Compression::gzip && !input.empty() && input[0] == 0) return std::make_unique<Padding>();
+  return make(compression);
 }
 
 }  // namespace rowturn

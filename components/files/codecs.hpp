@@ -20,6 +20,8 @@ class Decompressor {
   enum class State : uint8_t { open, ended, damaged };
 
   static std::unique_ptr<Decompressor> make(Compression compression);
+  /// For what follows a member, which starts with `input`.
+  static std::unique_ptr<Decompressor> make_next(Compression compression, std::span<const char> input);
   Decompressor() = default;
   Decompressor(const Decompressor&) = delete;
   Decompressor& operator=(const Decompressor&) = delete;
@@ -27,6 +29,8 @@ class Decompressor {
 
   /// Takes what it reads off the front of `input`, and what it fills off the front of `room`.
   virtual State unpack(std::span<char>& input, std::span<char>& room) = 0;
+  /// Whether the archive is whole if it ends while this is open.
+  virtual bool may_end() const { return false; }
 };
 
 }  // namespace rowturn
