@@ -5,22 +5,15 @@
 namespace rowturn {
 namespace {
 
-constexpr size_t kMiniblock = 64;
-constexpr size_t kMiniblocks = 4;
-
 char* write_varint(char* out, uint64_t value) {
   for (; value >= 0x80; value >>= 7U) *out++ = static_cast<char>(value | 0x80U);
   *out++ = static_cast<char>(value);
   return out;
 }
 
-char* write_zigzag(char* out, int64_t value) {
-  return write_varint(out, static_cast<uint64_t>(value) << 1U ^ (value < 0 ? ~uint64_t{0} : 0));
-}
-
 /// Eight values fill whole bytes. With the width known, every shift is a constant.
-template <class Unsigned, size_t kWidth>
-void pack_eights(const Unsigned* values, size_t eights, char* out) {
+template <size_t kWidth>
+void pack_eights(const uint32_t* values, size_t eights, char* out) {
   for (; eights > 0; --eights, values += 8, out += kWidth) {
     std::array<uint64_t, kWidth / 8 + 2> words{};
 #pragma GCC unroll 8
@@ -34,13 +27,12 @@ void pack_eights(const Unsigned* values, size_t eights, char* out) {
   }
 }
 
-/// `count` is a multiple of 8.
-template <class Unsigned>
-char* pack(const Unsigned* values, size_t count, size_t width, char* out) {
+/// `count` is a multiple of 8, and `width` at least 1.
+char* pack(const uint32_t* values, size_t count, size_t width, char* out) {
   static constexpr auto kPackers = []<size_t... kWidths>(std::index_sequence<kWidths...>) {
-    return std::array{pack_eights<Unsigned, kWidths + 1>...};
-  }(std::make_index_sequence<8 * sizeof(Unsigned)>());
-  if (width > 0) kPackers[width - 1](values, count / 8, out);
+    return std::array{pack_eights<kWidths + 1>...};
+  }(std::make_index_sequence<32>());
+  kPackers[width - 1](values, count / 8, out);
   return out + count / 8 * width;
 }
 
@@ -66,39 +58,6 @@ void encode_levels(MaskView valid, size_t rows, Bytes& out) {
     return end;
   });
 }
-
-template <class T>
-void encode_deltas(std::span<const T> values, Bytes& out) {
-  using Unsigned = std::make_unsigned_t<T>;
-  constexpr size_t kBlock = kMiniblock * kMiniblocks;
-  append_with(out, (values.size() / kBlock + 1) * (kBlock * sizeof(T) + 16) + 32, [&](char* end) {
-    end = write_varint(write_varint(write_varint(end, kBlock), kMiniblocks), values.size());
-    end = write_zigzag(end, values.empty() ? 0 : values[0]);
-    std::array<Unsigned, kBlock> deltas;
-    for (size_t first = 1; first < values.size(); first += kBlock) {
-      const size_t count = std::min(kBlock, values.size() - first);
-      T least = std::numeric_limits<T>::max();
-      for (size_t i = 0; i < count; ++i) {
-        deltas[i] = static_cast<Unsigned>(values[first + i]) - static_cast<Unsigned>(values[first + i - 1]);
-        least = std::min(least, static_cast<T>(deltas[i]));
-      }
-      std::fill(deltas.begin() + count, deltas.end(), static_cast<Unsigned>(least));
-      char* widths = write_zigzag(end, least);
-      end = widths + kMiniblocks;
-      for (size_t mini = 0; mini < kMiniblocks; ++mini) {
-        Unsigned* own = deltas.data() + mini * kMiniblock;
-        Unsigned bits = 0;
-        for (size_t i = 0; i < kMiniblock; ++i) bits |= own[i] -= static_cast<Unsigned>(least);
-        widths[mini] = static_cast<char>(std::bit_width(bits));
-        end = pack(own, kMiniblock, std::bit_width(bits), end);
-      }
-    }
-    return end;
-  });
-}
-
-template void encode_deltas(std::span<const int32_t>, Bytes&);
-template void encode_deltas(std::span<const int64_t>, Bytes&);
 
 void encode_indices(std::span<const Row> indices, size_t entries, Bytes& out) {
   const size_t width = std::bit_width(std::max<size_t>(entries, 2) - 1);

@@ -9,10 +9,6 @@ namespace rowturn {
 /// The definition levels of a flat column, with their length before them. An empty mask means that no row is null.
 void encode_levels(MaskView valid, size_t rows, Bytes& out);
 
-/// DELTA_BINARY_PACKED, for int32_t and int64_t.
-template <class T>
-void encode_deltas(std::span<const T> values, Bytes& out);
-
 /// RLE_DICTIONARY, for a dictionary of `entries`.
 void encode_indices(std::span<const Row> indices, size_t entries, Bytes& out);
 

@@ -6,6 +6,7 @@
 
 #include "components/arrow/arrow_status.hpp"
 #include "components/parquet/encodings.hpp"
+#include "components/parquet/integer_dictionary.hpp"
 #include "core/data/gather.hpp"
 #include "core/data/key_index.hpp"
 
@@ -26,14 +27,38 @@ class Pages {
       : bytes_(checked(arrow::io::BufferOutputStream::Create())),
         writer_(parquet::PageWriter::Open(bytes_, compression, nullptr)) {}
 
-  /// Adds a batch's rows to the open page, and returns which are not null; nothing if none is.
-  Mask add_rows(const Column& part) {
-    Mask valid = has_nulls(part) ? valid_mask(part) : Mask();
+  /// Adds a batch's rows to the open page, and returns how many are not null.
+  size_t add_rows(const Column& part) {
+    const Mask valid = has_nulls(part) ? valid_mask(part) : Mask();
     if (!valid.empty() || !valid_.empty()) valid_.resize(rows_, 1);
     valid_.append(valid);
     rows_ += length(part);
-    nulls_ += std::ranges::count(valid, 0);
-    return valid;
+    const int64_t nulls = std::ranges::count(valid, 0);
+    nulls_ += nulls;
+    return length(part) - nulls;
+  }
+
+  /// Makes pages of all the rows. `values` are those that are not null, and `encode` appends some of them to a page.
+  template <class T, class Encode>
+  void add_all(std::span<const Column> parts, std::span<const T> values, PageEncoding::type encoding, Encode encode) {
+    size_t count = 0;
+    for (const Column& part : parts) {
+      count += add_rows(part);
+      if (!full() && &part != &parts.back()) continue;
+      close(encoding, [&](Bytes& page) { encode(values.first(count), page); });
+      values = values.subspan(std::exchange(count, 0));
+    }
+  }
+
+  /// The same for the `numbers` of entries in a dictionary, which is PLAIN.
+  void add_all(std::span<const Column> parts, std::span<const Row> numbers, std::string_view dictionary,
+               size_t entries) {
+    chunk_.unpacked_size = writer_->WriteDictionaryPage(parquet::DictionaryPage(
+        std::make_shared<arrow::Buffer>(dictionary), static_cast<int32_t>(entries), PageEncoding::PLAIN));
+    chunk_.dictionary_size = position();
+    chunk_.dictionary_pages[PageEncoding::PLAIN] = 1;
+    add_all(parts, numbers, PageEncoding::RLE_DICTIONARY,
+            [&](std::span<const Row> some, Bytes& page) { encode_indices(some, entries, page); });
   }
 
   bool full() const { return rows_ >= kPageRows; }
@@ -46,7 +71,7 @@ class Pages {
     page_.clear();
     encode_levels(valid_, rows_, page_);
     encode(page_);
-    std::shared_ptr<arrow::Buffer> body = page_buffer();
+    std::shared_ptr<arrow::Buffer> body = std::make_shared<arrow::Buffer>(view(page_));
     if (writer_->has_compressor()) {
       writer_->Compress(*body, packed_.get());
       body = packed_;
@@ -58,15 +83,6 @@ class Pages {
     chunk_.values += static_cast<int64_t>(std::exchange(rows_, 0));
     ++chunk_.data_pages[encoding];
     valid_.clear();
-  }
-
-  void add_dictionary(Bytes entries, size_t count) {
-    page_ = std::move(entries);
-    const int64_t body_size = writer_->WriteDictionaryPage(
-        parquet::DictionaryPage(page_buffer(), static_cast<int32_t>(count), PageEncoding::PLAIN));
-    chunk_.dictionary_size = position();
-    chunk_.unpacked_size = body_size;
-    chunk_.dictionary_pages[PageEncoding::PLAIN] = 1;
   }
 
   ColumnChunk finish(std::string_view least, std::string_view most, bool is_signed) && {
@@ -81,7 +97,6 @@ class Pages {
   }
 
  private:
-  std::shared_ptr<arrow::Buffer> page_buffer() const { return std::make_shared<arrow::Buffer>(view(page_)); }
   int64_t position() const { return checked(bytes_->Tell()); }
 
   std::shared_ptr<arrow::io::BufferOutputStream> bytes_;
@@ -108,29 +123,43 @@ void widen_range(std::span<const T> values, T& least, T& most) {
   }
 }
 
+template <class T>
+std::string_view plain_bytes(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
 template <class Held, class Stored>
-ColumnChunk integer_pages(std::span<const Column> parts, Pages pages) {
-  RawVector<Stored> values;
-  Stored least = std::numeric_limits<Stored>::max();
-  Stored most = std::numeric_limits<Stored>::min();
+RawVector<Stored> present_values(std::span<const Column> parts) {
+  size_t rows = 0;
+  for (const Column& part : parts) rows += length(part);
+  RawVector<Stored> values(rows);
+  Stored* __restrict end = values.data();
   for (const Column& part : parts) {
-    const Mask valid = pages.add_rows(part);
+    const Mask valid = has_nulls(part) ? valid_mask(part) : Mask();
     const std::span<const Held> held = values_of<Held>(part);
-    values.reserve(values.size() + held.size());
-    Stored* __restrict end = values.end();
     if (valid.empty())
       end = std::ranges::transform(held, end, [](Held value) { return static_cast<Stored>(value); }).out;
     for (size_t row = 0; row < valid.size(); end += valid[row++]) *end = static_cast<Stored>(held[row]);
-    values.resize(end - values.data());
-    if (!pages.full() && &part != &parts.back()) continue;
-    widen_range<Stored>(values, least, most);
-    pages.close(PageEncoding::DELTA_BINARY_PACKED, [&](Bytes& page) { encode_deltas<Stored>(values, page); });
-    values.clear();
   }
-  const auto bytes_of = [](const Stored& value) {
-    return std::string_view(reinterpret_cast<const char*>(&value), sizeof(value));
-  };
-  return std::move(pages).finish(bytes_of(least), bytes_of(most), true);
+  values.resize(end - values.data());
+  return values;
+}
+
+/// Only dictionary and plain pages are read rightly everywhere.
+template <class Held, class Stored>
+ColumnChunk integer_pages(std::span<const Column> parts, Pages pages) {
+  const RawVector<Stored> values = present_values<Held, Stored>(parts);
+  Stored least = std::numeric_limits<Stored>::max();
+  Stored most = std::numeric_limits<Stored>::min();
+  if (const auto dictionary = IntegerDictionary<Stored>::of(values)) {
+    widen_range<Stored>(dictionary->entries, least, most);
+    pages.add_all(parts, dictionary->numbers, plain_bytes<Stored>(dictionary->entries), dictionary->entries.size());
+  } else {
+    widen_range<Stored>(values, least, most);
+    pages.add_all<Stored>(parts, values, PageEncoding::PLAIN,
+                          [](std::span<const Stored> some, Bytes& page) { page.append(plain_bytes(some)); });
+  }
+  return std::move(pages).finish(plain_bytes<Stored>({&least, 1}), plain_bytes<Stored>({&most, 1}), true);
 }
 
 Rows present_rows(const Column& part) {
@@ -190,25 +219,17 @@ struct TextDictionary {
 /// Nothing if the texts repeat too seldom for a dictionary to pay.
 std::optional<ColumnChunk> dictionary_pages(std::span<const Column> parts, Pages& pages) {
   TextDictionary dictionary;
-  std::vector<Rows> numbers;
-  size_t values = 0;
+  Rows numbers;
   for (const Column& part : parts) {
-    values += numbers.emplace_back(dictionary.add(part)).size();
+    numbers.append(dictionary.add(part));
+    const size_t values = numbers.size();
     if (dictionary.page.size() > kLargestDictionary ||
         (values > kPageRows / 4 && dictionary.index.size() > values / 10 * 9))
       return std::nullopt;
   }
   const size_t entries = dictionary.index.size();
   if (entries == 0) return std::nullopt;
-  pages.add_dictionary(std::move(dictionary.page), entries);
-  Rows page_numbers;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    pages.add_rows(parts[i]);
-    page_numbers.append(numbers[i]);
-    if (!pages.full() && i + 1 < parts.size()) continue;
-    pages.close(PageEncoding::RLE_DICTIONARY, [&](Bytes& page) { encode_indices(page_numbers, entries, page); });
-    page_numbers.clear();
-  }
+  pages.add_all(parts, numbers, view(dictionary.page), entries);
   return std::move(pages).finish(dictionary.range.least.value_or(""), dictionary.range.most, false);
 }
 

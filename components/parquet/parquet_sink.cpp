@@ -77,11 +77,13 @@ class ParquetWriter : public Operator {
     for (size_t group = 0; group < groups_.size(); ++group) {
       parquet::RowGroupMetaDataBuilder& entry = *footer_->AppendRowGroup();
       entry.set_num_rows(static_cast<int64_t>(groups_[group].rows));
+      int64_t unpacked_size = 0;
       for (const ColumnChunk& chunk : std::span(chunks).subspan(group * width, width) | std::views::join) {
         chunk.describe(static_cast<int64_t>(file_->written()), *entry.NextColumnChunk());
         file_->write(std::string_view(*chunk.bytes));
+        unpacked_size += chunk.unpacked_size;
       }
-      entry.Finish(0);
+      entry.Finish(unpacked_size);
     }
     groups_.clear();
   }

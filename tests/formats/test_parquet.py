@@ -109,11 +109,6 @@ def test_tiny_batches_make_a_sound_file(rowturn):
     assert_all_read(extremes(200))
 
 
-def test_integers_are_packed_as_deltas(rowturn):
-    metadata = write_ours(rowturn, pa.table({"id": range(10_000)}))
-    assert "DELTA_BINARY_PACKED" in metadata.row_group(0).column(0).encodings
-
-
 @pytest.mark.parametrize("make", [extremes, lambda: numbered(300_000)], ids=["extremes", "many rows"])
 def test_statistics_are_right(rowturn, make):
     metadata = write_ours(rowturn, make())
