@@ -22,6 +22,8 @@ class Session {
   Plan& plan() { return plan_; }
   Run& run() { return run_; }
   const Registry& registry() const;
+  /// The package as it was written.
+  const Json& written() const { return package_.definition_->json; }
   /// Whether loading has found no fault so far.
   bool sound() const { return problems_.empty(); }
 
