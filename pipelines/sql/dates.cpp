@@ -57,7 +57,10 @@ class Calendar {
     return upper;
   }
   Sql timestamp(const Sql& moment) const { return phrases_.convert(moment, {{Kind::timestamp}}); }
-  Sql date(const Sql& moment) const { return phrases_.convert(moment, {{Kind::date}}); }
+  Sql date(const Sql& moment) const {
+    return moment.type.kind == Kind::date ? moment
+                                          : phrases_.say("timestamp to date", {timestamp(moment)}, {Kind::date});
+  }
   Sql days(const Sql& from, const Sql& to) const { return phrases_.say("days between", {date(from), date(to)}); }
   Sql divide(const Sql& number, int by) const { return phrases_.say("integer /", {number, integer(by)}); }
   Sql in_week(const Sql& number) const { return phrases_.say("integer %", {number, integer(7)}); }

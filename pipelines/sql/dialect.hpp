@@ -9,6 +9,9 @@ namespace rowturn::sql {
 /// How to say one thing, with {0}, {1}... for its parts. An empty one cannot be said.
 using Words = std::map<std::string_view, std::string_view>;
 
+/// What a dialect says unless it has a word of its own.
+const Words& standard_words();
+
 /// Where one database's SQL differs from the standard.
 struct Dialect {
   /// How the native PIVOT names its columns, if there is one.
@@ -25,6 +28,9 @@ struct Dialect {
   bool names_ignore_case = false;
   bool escapes_backslashes = false;
   bool creating_commits = false;
+  bool empty_text_is_null = false;
+  bool collates_loosely = false;  ///< by default, texts that differ in case are equal
+  bool nests_steps = true;        ///< a WITH may stand in a step of another
   /// How its values behave otherwise than the engine's, for the comment at the top.
   std::string_view caveat;
   Words words;

@@ -4,12 +4,21 @@
 
 #include "core/text/format.hpp"
 #include "core/text/unicode.hpp"
+#include "pipelines/sql/layout.hpp"
 
 namespace rowturn::sql {
 namespace {
 
 /// Some words repeat a part, so that nesting them doubles the text each time.
 constexpr size_t kLongestExpression = size_t{1} << 20U;
+
+Sql first_true(const std::vector<Sql>& conditions) {
+  if (conditions.size() == 1) return fill("CASE WHEN {0} THEN 1 ELSE 0 END", conditions);
+  std::vector<std::string> cases;
+  for (const Sql& condition : conditions) cases.push_back("WHEN " + condition.text + " THEN 1");
+  cases.emplace_back("ELSE 0");
+  return {cases_in_order(cases)};
+}
 
 bool is_one_term(std::string_view pattern) {
   if (pattern.starts_with("CASE ") && pattern.ends_with(" END")) return true;
@@ -51,6 +60,31 @@ Sql test(std::string_view pattern, const std::vector<Sql>& parts) {
 
 Sql integer(int64_t value) { return {std::to_string(value), {Kind::int64}, value >= 0}; }
 
+Sql all_of(const std::vector<Sql>& conditions) {
+  std::string all;
+  for (const Sql& condition : conditions) all += (all.empty() ? "" : " AND ") + condition.text;
+  return {all.empty() ? "1 = 1" : all, {Kind::boolean}, false, true};
+}
+
+Sql any_of(const std::vector<Sql>& conditions) {
+  if (conditions.empty()) return test("1 = 0", {});
+  return conditions.size() == 1 ? conditions[0] : test("{0} = 1", {first_true(conditions)});
+}
+
+Sql none_of(const std::vector<Sql>& conditions) {
+  return conditions.empty() ? test("1 = 1", {}) : test("{0} = 0", {first_true(conditions)});
+}
+
+std::optional<Sql> none_null(std::span<const Sql> values) {
+  std::vector<Sql> conditions;
+  for (const Sql& value : values) {
+    if (value.constant && !has_nulls(value.constant->column)) continue;
+    conditions.push_back(value.presence.empty() ? test("{0} IS NOT NULL", {value}) : Sql{value.presence});
+  }
+  if (conditions.empty()) return std::nullopt;
+  return all_of(conditions);
+}
+
 Sql Phrases::literal(const std::string& text, const Type& type) const {
   return literal(Constant::of(text).as({type}), type);
 }
@@ -74,6 +108,9 @@ Sql Phrases::literal(const Column& value, const Type& type) const {
     sql = is_digit(text->back()) ? cast(sql, ours) : quoted("NaN or infinity");
   } else if (!ours.is_number()) {
     sql = quoted(ours.is_moment() ? ours.name() : "text");
+    if (dialect.empty_text_is_null && text->empty()) sql.presence = "1 = 1";
+  } else if (ours.is_integer() && std::abs(std::stod(*text)) > INT32_MAX) {
+    sql = say("long integer", {sql}, ours);
   }
   sql.constant = {value, type, text.value_or("null")};
   return sql;
@@ -95,7 +132,7 @@ Sql Phrases::as_condition(const Sql& sql) const {
 
 Sql Phrases::as_ordered(const Sql& sql) const {
   if (!sql.type.is_text()) return as_value(sql);
-  Sql ordered = say("by code point", {sql}, sql.type);
+  Sql ordered = say("by code point", {sql.type.kind == Kind::string ? as_text(sql) : sql}, sql.type);
   ordered.is_atom = ordered.is_atom || ordered.text != sql.text;  // COLLATE binds tightly
   return ordered;
 }
@@ -103,74 +140,43 @@ Sql Phrases::as_ordered(const Sql& sql) const {
 Sql Phrases::as_text(const Sql& sql) const {
   const Type text{Kind::string};
   switch (sql.type.kind) {
-    case Kind::string: return sql;
-    case Kind::undeclared: return has_bare_numbers && !sql.constant ? say("to text", {sql}, text) : sql;
+    case Kind::string:
+      return has_seeming_texts && sql.is_column && sql.type.size == 0 ? say("to text", {sql}, text) : sql;
+    case Kind::undeclared:
+      return has_bare_numbers && !sql.constant && sql.presence.empty() ? say("to text", {sql}, text) : sql;
     case Kind::boolean:
       return fill("CASE WHEN {0} THEN 'true' WHEN NOT {0} THEN 'false' END", {as_condition(sql)}, text);
     case Kind::decimal: return say("decimal to text", {sql, integer(sql.type.scale)}, text);
+    case Kind::float64: return say("float to text", {say("to text", {sql}), sql}, text);
     case Kind::date: return say("date to text", {sql}, text);
     case Kind::timestamp: return say("timestamp to text", {sql}, text);
     default: return say("to text", {sql}, text);
   }
 }
 
+Sql Phrases::as_exact(const Sql& sql) const {
+  if (!dialect.collates_loosely || !sql.type.is_text()) return sql;
+  Sql exact = say("by code point", {cast(sql, {Kind::string, sql.type.size})}, sql.type);
+  exact.is_atom = true;
+  return exact;
+}
+
+Sql Phrases::as_never_empty(const Sql& text) const {
+  const std::optional<Sql> known = none_null({&text, 1});
+  return known ? fill("CASE WHEN {0} THEN '.' || {1} END", {*known, text}, text.type)
+               : fill("'.' || {0}", {text}, text.type);
+}
+
+Sql Phrases::length(const Sql& text) const {
+  return text.presence.empty() ? say("LEN", {text}) : fill("{0} - 1", {say("LEN", {as_never_empty(text)})});
+}
+
+Sql Phrases::round(const Sql& number, const Sql& places) const {
+  return say(number.type.kind == Kind::float64 ? "float ROUND" : "ROUND", {number, places}, number.type);
+}
+
 Sql Phrases::cast(const Sql& sql, const Type& type) const {
   return fill("CAST({0} AS {1})", {as_value(sql), {dialect.types.name(type)}}, type);
-}
-
-Sql Phrases::convert(const Sql& sql, const TypeSpec& to) const {
-  if (to.infer) refuse(R"("infer" needs the data; give the column a type)");
-  const Type& from = sql.type;
-  const Type type = to.type.native();
-  if (Column value; sql.constant && Problems().attempt({}, [&] { value = sql.constant->as(to); }))
-    return literal(value, to.type);
-  if (!to.format.empty() && from != type) refuse(R"(SQL has no counterpart to the "format" {})", quote(to.format));
-  Sql made = as_value(sql);
-  for (const std::string& null : from.is_text() ? std::vector<std::string>() : to.nulls) {
-    Problems().attempt({}, [&] { made = fill("NULLIF({0}, {1})", {made, literal(null, from)}, from); });
-  }
-  if (from.is_text()) {
-    made = parse(made, to.reading(from));
-  } else if (from == type) {
-    return made;
-  } else if (type.is_text()) {
-    made = as_text(to.nulls.empty() ? sql : made);
-    if (to.marks.decimal == ',' && from.is_number()) made = fill("REPLACE({0}, '.', ',')", {made});
-  } else if (from.kind == Kind::boolean) {
-    made =
-        cast(fill("CASE WHEN {0} THEN 1 WHEN NOT {0} THEN 0 END", {as_condition(to.nulls.empty() ? sql : made)}), type);
-  } else if (type.kind == Kind::boolean) {
-    made = as_value(test("{0} <> 0", {made}));
-  } else if (from.is_moment() && type.is_moment()) {
-    made = say(from.name() + " to " + type.name(), {made});
-  } else {
-    made = cast(made, type);
-  }
-  // A cast to a sized text would cut it without a word.
-  if (type.kind == Kind::string && type.size > 0 && cuts_text) made = say("LEFT", {made, integer(type.size)});
-  return {made.text, type, made.is_atom};
-}
-
-Sql Phrases::parse(Sql text, const TypeSpec& to) const {
-  const Type string{Kind::string};
-  const bool is_plain = to.nulls.empty() && to.marks.thousands.empty() && to.marks.decimal != ',';
-  if (!is_plain || to.type.kind == Kind::string || to.type.kind == Kind::boolean) text = as_text(text);
-  for (const std::string& null : to.nulls) text = fill("NULLIF({0}, {1})", {text, literal(null, string)});
-  if (to.type.is_text()) return text;
-  if (to.type.is_moment()) return say("text to " + to.type.name(), {text});
-  if (to.type.kind == Kind::boolean) return as_value(test("LOWER(TRIM({0})) IN ('true', 'yes', '1')", {text}));
-  if (!to.marks.thousands.empty()) text = fill("REPLACE({0}, {1}, '')", {text, literal(to.marks.thousands, string)});
-  if (to.marks.point() == ',') text = fill("REPLACE({0}, ',', '.')", {text});
-  return cast(text, to.type);
-}
-
-Sql Phrases::widen(const Sql& sql, const Type& to) const {
-  const auto is_exact = [](const Type& type) { return type.is_integer() || type.kind == Kind::decimal; };
-  const bool implied = (is_exact(sql.type) && is_exact(to)) || sql.type.kind == to.kind;
-  if (!implied) return sql.type.is_text() && to.is_text() ? as_text(sql) : convert(sql, {to});
-  Sql same = as_value(sql);
-  same.type = to.native();
-  return same;
 }
 
 }  // namespace rowturn::sql

@@ -1,10 +1,6 @@
 // pivot, denormalize and aggregate: one GROUP BY with a CASE in each cell, or the native PIVOT where it means the same.
 
-#include <fmt/ranges.h>
-
-#include "core/text/format.hpp"
-#include "core/text/unicode.hpp"
-#include "pipelines/sql/translation.hpp"
+#include "pipelines/sql/native_pivot.hpp"
 
 namespace rowturn::sql {
 namespace {
@@ -16,37 +12,44 @@ bool joins_texts(Aggregate aggregate) {
   return aggregate == Aggregate::group_concat || aggregate == Aggregate::concat_distinct;
 }
 
+Sql only_where(const std::vector<Sql>& conditions, const Sql& value) {
+  return conditions.empty() ? value : fill("CASE WHEN {0} THEN {1} END", {all_of(conditions), value}, value.type);
+}
+
 class GroupingWriter {
  public:
   GroupingWriter(const Grouping& grouping, Translation& node)
       : plan_(grouping), node_(node), phrases_(node.phrases), rows_(node.input()) {
     if (plan_.by_runs) refuse(R"(input: "runs" depends on which rows stand together, and SQL cannot tell)");
-    if (plan_.checks_order) node.note(R"("input": "sorted": a key that comes back joins its earlier rows)");
-    if (!plan_.on.empty() && !node.ignores(Code::unmatched_key))
-      node.note("unmatched_key: a row whose key has no column is left out");
+    if (plan_.checks_order)
+      node.note(R"("input": "sorted" is not checked: a key that comes back joins its earlier rows)");
     for (const BoundValue& value : plan_.on) on_.push_back(phrases_.as_value(node.value(value)));
-    for (const auto& measure : plan_.measures)
-      values_.push_back(phrases_.as_value(node.value(measure.value, measure.as)));
+    std::set<size_t> slots;
     for (const Grouping::Cell& cell : plan_.cells) {
-      if (plan_.measures[cell.measure].aggregate != Aggregate::none) continue;
-      if (node.ignores(Code::duplicate_key)) {
-        first_only_.insert(cell.slot);
-      } else {
-        node.note("duplicate_key: of several rows for one cell, the largest value is taken");
-      }
+      slots.insert(cell.slot);
+      slots_of_measure_[cell.measure].insert(cell.slot);
+      if (plan_.measures[cell.measure].aggregate == Aggregate::none)
+        (node.ignores(Code::duplicate_key) ? first_only_ : once_only_).insert(cell.slot);
+    }
+    if (!on_.empty())
+      node.checks().add_for_row(Code::unmatched_key, none_of(reaching(slots)), "no column takes the key of a row");
+    for (const auto& measure : plan_.measures) {
+      const auto value = [&] { return phrases_.as_value(node.value(measure.value, measure.as)); };
+      values_.push_back(on_.empty() ? value() : node.checks().within(reaches_measure(values_.size()), value));
     }
     prepare_rows();
   }
 
   Relation write() {
-    Select select = is_native() ? native_pivot() : group_by();
-    return {node_.add_step(select.text()), node_.output, order_};
+    const std::optional<Select> native = as_native();
+    Relation sets{node_.add_step(native ? native->text() : group_by().text()), node_.output, order_};
+    forbid_duplicates();
+    forbid_large_sums(sets);
+    return sets;
   }
 
  private:
-  const std::string& name_of_cell(size_t cell) const {
-    return node_.output[keys_.size() + plan_.passed.size() + cell].name;
-  }
+  const Field& field_of_cell(size_t cell) const { return node_.output[keys_.size() + plan_.passed.size() + cell]; }
 
   /// Gives each computed key a column, since dialects disagree on grouping by expressions, and numbers the rows if
   /// their order matters.
@@ -82,9 +85,55 @@ class GroupingWriter {
     order_ = {{*set_position_}};
   }
 
+  Select by_set() const {
+    std::vector<std::string> keys;
+    for (const Sql& key : keys_) keys.push_back(key.text);
+    Select sets{{}, rows_.name};
+    if (!keys.empty()) sets.clauses = {"GROUP BY" + listed(keys)};
+    return sets;
+  }
+
+  void forbid_duplicates() {
+    std::vector<Sql> repeats;
+    for (const size_t slot : once_only_)
+      repeats.push_back(test("COUNT({0}) > 1", {only_where(conditions_for(slot), integer(1))}));
+    node_.forbid(repeats, R"(duplicate_key: two rows have the same cell; an "aggregate" would combine them)", by_set());
+  }
+
+  /// Some databases have wider integers, and none computes a column that is not used.
+  void forbid_large_sums(const Relation& sets) {
+    std::vector<Sql> overflows;
+    for (size_t cell = 0; cell < plan_.cells.size(); ++cell) {
+      const size_t measure = plan_.cells[cell].measure;
+      if (plan_.measures[measure].aggregate != Aggregate::sum || values_[measure].type.kind != Kind::int64) continue;
+      overflows.push_back(test("{0} NOT BETWEEN {1} AND {2}",
+                               {phrases_.column(field_of_cell(cell)), integer(INT64_MIN), integer(INT64_MAX)}));
+    }
+    node_.forbid(overflows, "overflow: a sum does not fit int64", {{}, sets.name});
+  }
+
+  /// The engine takes rows that tie as they came, and SQL's have no such order.
+  void forbid_deciding_ties(size_t measure) {
+    const Aggregate aggregate = plan_.measures[measure].aggregate;
+    const std::set<size_t>& slots = slots_of_measure_[measure];
+    std::vector<Sql> partition = keys_;
+    partition.append_range(on_);
+    std::set<size_t> dropping;
+    std::ranges::set_intersection(slots, first_only_, std::inserter(dropping, dropping.end()));
+    const auto forbid = [&](std::string_view feature, const std::set<size_t>& within, Taken taken) {
+      const Sql value = on_.empty() ? values_[measure] : only_where({any_of(reaching(within))}, values_[measure]);
+      node_.forbid_ties(feature, rows_, partition, {value}, taken);
+    };
+    if (!dropping.empty()) forbid("ignoring duplicate_key", dropping, Taken::first);
+    if (dropping == slots) return;
+    if (joins_texts(aggregate)) forbid(name_of(aggregate), slots, Taken::all_not_null);
+    if (picks_by_order(aggregate))
+      forbid(name_of(aggregate), slots, aggregate == Aggregate::last ? Taken::last : Taken::first);
+  }
+
   /// The condition that a row is the first, or the last, of those in its set that agree on `also`.
   Sql is_first(std::string_view feature, const std::vector<Sql>& also, bool last = false) {
-    node_.require_order(rows_, feature);
+    Translation::require_order(rows_, feature);
     std::vector<Sql> partition = keys_;
     partition.insert(partition.end(), also.begin(), also.end());
     const Sql rank = node_.row_number(partition, std::array{OrderKey{position_, last}});
@@ -105,12 +154,13 @@ class GroupingWriter {
     return conditions;
   }
 
-  static Sql only_where(const std::vector<Sql>& conditions, const Sql& value) {
-    if (conditions.empty()) return value;
-    std::string all;
-    for (const Sql& condition : conditions) all += (all.empty() ? "" : " AND ") + condition.text;
-    return fill("CASE WHEN {0} THEN {1} END", {{all}, value}, value.type);
+  /// For each slot, the condition that a row goes there.
+  std::vector<Sql> reaching(const std::set<size_t>& slots) const {
+    std::vector<Sql> conditions;
+    for (const size_t slot : slots) conditions.push_back(all_of(conditions_for(slot)));
+    return conditions;
   }
+  Sql reaches_measure(size_t measure) { return any_of(reaching(slots_of_measure_[measure])); }
 
   Sql extreme(bool largest, const Sql& value) const {
     if (value.type.kind == Kind::boolean) return phrases_.say(largest ? "max of bool" : "min of bool", {value});
@@ -134,7 +184,7 @@ class GroupingWriter {
         return fill("{0} * COUNT(DISTINCT {1}) / NULLIF(COUNT({1}), 0)", {phrases_.literal("100", real), value});
       case Aggregate::group_concat:
       case Aggregate::concat_distinct:
-        node_.require_order(rows_, name_of(aggregate));
+        Translation::require_order(rows_, name_of(aggregate));
         return phrases_.say("group_concat", {phrases_.as_text(value), phrases_.column(position_)});
       default: return phrases_.say(name_of(aggregate), {phrases_.widen(value, real)});
     }
@@ -155,98 +205,44 @@ class GroupingWriter {
     }
     Sql result = aggregated(measure.aggregate, only_where(conditions, value));
     if (!measure.fill || reaches.empty()) return result;
-    const Type& type = node_.output[keys_.size() + plan_.passed.size() + index].type;
+    const Type& type = field_of_cell(index).type;
     return fill("CASE WHEN COUNT({0}) = 0 THEN {1} ELSE {2} END",
                 {only_where(reaches, integer(1)), phrases_.literal(measure.fill, type), result});
   }
 
   Select group_by() {
-    Select select;
+    Select select = by_set();
     const auto add = [&](const Sql& value) {
       select.columns.push_back(node_.named(value, node_.output[select.columns.size()].name));
     };
-    std::vector<std::string> keys;
-    for (const Sql& key : keys_) {
-      add(key);
-      keys.push_back(key.text);
+    for (const Sql& key : keys_) add(key);
+    std::vector<Sql> passed;
+    for (const BoundValue& bound : plan_.passed) {
+      const Sql& value = passed.emplace_back(phrases_.as_value(node_.value(bound)));
+      add(extreme(false, rows_.order.empty() ? value : only_where({is_first("pass", {})}, value)));
     }
-    for (const BoundValue& passed : plan_.passed) {
-      if (rows_.order.empty())
-        node_.note("pass: with no order there is no first row, so each column's least value is taken");
-      add(extreme(false,
-                  rows_.order.empty() ? node_.value(passed) : only_where({is_first("pass", {})}, node_.value(passed))));
-    }
+    if (!passed.empty()) node_.forbid_ties("pass", rows_, keys_, passed, Taken::first);
     for (size_t cell = 0; cell < plan_.cells.size(); ++cell) add(cell_value(cell));
     if (set_position_)
       select.columns.push_back(node_.named(extreme(false, phrases_.column(position_)), set_position_->name));
-    select.from = node_.extend(rows_, ranks_, "_ranked").name;
-    // Without keys, SQL makes a row even of none.
-    select.clauses = {keys.empty() ? "HAVING COUNT(*) > 0" : "GROUP BY" + listed(keys)};
+    for (size_t measure = 0; measure < values_.size(); ++measure) forbid_deciding_ties(measure);
+    if (!first_only_.empty()) {
+      const Sql is_later = test("NOT {0}", {is_first("ignoring duplicate_key", on_)});
+      node_.checks().add_for_row(Code::duplicate_key, test("{0} AND {1}", {is_later, any_of(reaching(first_only_))}),
+                                 {});
+    }
+    node_.checked_rows = select.from = node_.extend(rows_, ranks_, "_ranked").name;
+    // Without keys, SQL makes a row even of none. So does `aggregate`, but not a pivot.
+    if (keys_.empty() && !on_.empty()) select.clauses = {"HAVING COUNT(*) > 0"};
     return select;
   }
 
-  /// PIVOT takes one plain aggregate of one value, and keys that are not null.
-  bool is_native() const {
-    if (phrases_.dialect.pivot == Dialect::Pivot::none || plan_.measures.size() != 1 || on_.size() != 1 ||
-        keys_.empty() || !plan_.passed.empty() || set_position_ || !first_only_.empty()) {
-      return false;
-    }
-    const Aggregate aggregate = plan_.measures[0].aggregate;
-    if (picks_by_order(aggregate) || aggregate > Aggregate::count || plan_.measures[0].fill ||
-        values_[0].type.kind == Kind::boolean || !(on_[0].type.is_text() || on_[0].type.is_integer())) {
-      return false;
-    }
-    // Where the keys become names, they must be fit for that.
-    Names names;
-    for (size_t key = 0; key < keys_.size(); ++key) names.take(node_.output[key].name);
-    return std::ranges::all_of(plan_.slots, [&](const std::vector<Column>& key) {
-      const std::optional<std::string> text = text_at(key[0], on_[0].type, 0);
-      return text &&
-             (phrases_.dialect.pivot != Dialect::Pivot::by_key || (is_fit_name(*text) && names.fresh(*text) == *text));
-    });
-  }
-
-  Select native_pivot() {
-    const Dialect::Pivot style = phrases_.dialect.pivot;
-    const Grouping::Measure& measure = plan_.measures[0];
-    Select inner{{}, rows_.name};
-    Select outer;
-    for (const Sql& key : keys_) {
-      inner.columns.push_back(node_.named(key, node_.output[outer.columns.size()].name));
-      outer.columns.push_back(phrases_.name(node_.output[outer.columns.size()].name));
-    }
-    std::vector<std::string> literals;
-    std::vector<std::string> entries;
-    for (const Grouping::Cell& cell : plan_.cells) {
-      const Sql key = phrases_.literal(plan_.slots[cell.slot][0], on_[0].type);
-      const std::string& name = name_of_cell(entries.size());
-      const bool by_key = style == Dialect::Pivot::by_key;
-      literals.push_back(key.text);
-      entries.push_back(by_key                              ? phrases_.name(key.constant->text)
-                        : style == Dialect::Pivot::by_alias ? node_.named(key, name)
-                                                            : key.text);
-      outer.columns.push_back(by_key ? node_.named({entries.back()}, name) : phrases_.name(name));
-    }
-
-    Sql value = values_[0];
-    if (measure.as || measure.value.can_fail())
-      value = only_where({test("{0} IN ({1})", {on_[0], {fmt::to_string(fmt::join(literals, ", "))}})}, value);
-    if (measure.aggregate == Aggregate::avg) value = phrases_.widen(value, {Kind::float64});
-    if (measure.aggregate == Aggregate::sum && value.type.kind == Kind::int32) value = phrases_.say("operand", {value});
-    if (measure.aggregate == Aggregate::min || measure.aggregate == Aggregate::max) value = phrases_.as_ordered(value);
-    const Field on_column = node_.helper("pivot_key");
-    const Field value_column = node_.helper("pivot_value");
-    inner.columns.insert(inner.columns.end(),
-                         {node_.named(on_[0], on_column.name), node_.named(value, value_column.name)});
-
-    std::string function;
-    append_in_case(name_of(measure.aggregate == Aggregate::none ? Aggregate::max : measure.aggregate), true, function);
-    outer.from = fmt::format("({}{}) t", indented(inner.text()), kBreak);
-    outer.clauses = {
-        fmt::format("PIVOT ({}({}) FOR {} IN ({})) p{}", function, phrases_.name(value_column.name),
-                    phrases_.name(on_column.name), fmt::join(entries, ", "),
-                    style == Dialect::Pivot::by_list ? fmt::format(" ({})", fmt::join(outer.columns, ", ")) : "")};
-    return outer;
+  /// PIVOT takes one value and one pivot key, and knows nothing of order.
+  std::optional<Select> as_native() const {
+    const bool is_simple = plan_.measures.size() == 1 && on_.size() == 1 && !keys_.empty() && plan_.passed.empty() &&
+                           !set_position_ && first_only_.empty();
+    if (!is_simple) return std::nullopt;
+    return native_pivot({plan_, rows_.name, keys_, on_[0], values_[0]}, node_);
   }
 
   const Grouping& plan_;
@@ -257,6 +253,8 @@ class GroupingWriter {
   std::vector<Sql> on_;
   std::vector<Sql> values_;      ///< for each measure
   std::set<size_t> first_only_;  ///< the slots that drop every row but their first
+  std::set<size_t> once_only_;   ///< those for which a second row is a failure
+  std::map<size_t, std::set<size_t>> slots_of_measure_;
   Field position_;
   std::optional<Field> set_position_;
   std::vector<OrderKey> order_;

@@ -1,9 +1,11 @@
 // The nodes that SQL has a plain clause for.
 
 #include <fmt/ranges.h>
-#include <re2/re2.h>
+
+#include <ranges>
 
 #include "core/data/gather.hpp"
+#include "pipelines/sql/queries.hpp"
 #include "pipelines/sql/translation.hpp"
 
 namespace rowturn::sql {
@@ -29,40 +31,39 @@ std::vector<OrderKey> order_of(const std::vector<described::SortKey>& keys, cons
   return order;
 }
 
-/// A script has nowhere to bind values, so they take the place of the marks.
-std::string with_values(const described::Scan& scan, const Phrases& phrases) {
-  static const RE2 kPiece(R"((?s)('[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/|[^\0]))");
-  std::string text;
-  size_t marks = 0;
-  absl::string_view rest = scan.query;
-  for (std::string piece; RE2::Consume(&rest, kPiece, &piece); text += piece) {
-    if (piece != "?" || ++marks > scan.marks.size()) continue;
-    const Constant& value = scan.marks[marks - 1];
-    piece = fill(" {0}", {phrases.literal(value.column, value.type)}).text.substr(1);
-  }
-  if (marks != scan.marks.size() || !rest.empty()) refuse("query: cannot tell its marks from its texts");
-  return text;
+/// `stored` with each column as one of `values`.
+Relation read_as(Relation stored, const std::vector<Sql>& values, Translation& node) {
+  node.inputs = {std::move(stored)};
+  const bool changes = !std::ranges::equal(values, columns_of(node.output, node.phrases), {}, &Sql::text, &Sql::text);
+  return changes ? project(values, node) : Relation{node.input().name, node.output, node.input().order};
+}
+
+std::string add_query(const described::Scan& scan, Translation& node) {
+  QueryStep query = as_step(scan, node.phrases);
+  if (!query.own_steps.empty()) node.steps.push_back(std::move(query.own_steps));
+  node.lifted_names = std::move(query.own_names);
+  std::vector<std::string> names;
+  for (const Field& field : scan.stored) names.push_back(node.phrases.name(field.name));
+  return node.add_step(query.select, "_query", fmt::format(" ({})", fmt::join(names, ", ")));
 }
 
 }  // namespace
 
+Relation stand_in(Translation& node) {
+  std::vector<Sql> values = columns_of(node.output, node.phrases);
+  for (Sql& value : values) value = node.phrases.as_exact(value);
+  return read_as({node.phrases.name(node.context.node), node.output}, values, node);
+}
+
 Relation translate(const described::Scan& scan, Translation& node) {
   const Phrases& phrases = node.phrases;
-  Relation stored{{}, scan.stored, order_of(scan.order, scan.stored)};
-  bool converts = false;
-  std::vector<Sql> values = columns_of(scan.stored, phrases);
-  std::vector<std::string> names;
-  for (Sql& value : values) {
-    names.push_back(value.text);
-    value = node.convert(value, scan.specs[names.size() - 1]);
-    converts = converts || value.text != names.back();
+  std::vector<Sql> values;
+  for (const Field& field : scan.stored) {
+    const Sql value = node.convert(phrases.column(field), scan.specs[values.size()]);
+    values.push_back(value.type.kind == Kind::string ? phrases.as_exact(value) : value);
   }
-  stored.name = scan.table ? scan.table->sql(phrases.dialect.open, phrases.dialect.close)
-                           : node.add_step(with_values(scan, phrases), converts ? "_query" : "",
-                                           fmt::format(" ({})", fmt::join(names, ", ")));
-  if (!converts) return {stored.name, node.output, stored.order};
-  node.inputs = {std::move(stored)};
-  return project(values, node);
+  std::string name = scan.table ? scan.table->sql(phrases.dialect.open, phrases.dialect.close) : add_query(scan, node);
+  return read_as({std::move(name), scan.stored, order_of(scan.order, scan.stored)}, values, node);
 }
 
 Relation translate(const described::Literals& literals, Translation& node) {
@@ -81,7 +82,8 @@ Relation translate(const described::Literals& literals, Translation& node) {
       Faults faults;
       const Column value = convert(text, {}, spec, faults, {});
       if (!faults.empty()) refuse("rows[{}]: {}", row, std::move(faults).decisive().front().message);
-      add(phrases.literal(value, spec.type), node.output[values.size()]);
+      const Sql literal = phrases.literal(value, spec.type);
+      add(row == 0 ? phrases.as_exact(literal) : literal, node.output[values.size()]);
     }
     for (const OrderKey& key : order) add(integer(static_cast<int64_t>(row) + 1), key.column);
     rows.push_back(phrases.say("row", {{fmt::to_string(fmt::join(values, ", "))}}).text);
@@ -118,9 +120,10 @@ Relation translate(const described::Sort& sort, Translation& node) {
   if (std::ranges::all_of(node.output, is_key)) {
     select.clauses = {"GROUP BY" + listed(select.columns)};
   } else {
-    node.require_order(rows, "distinct");
+    Translation::require_order(rows, "distinct");
     std::vector<Sql> keys;
     for (const OrderKey& key : order) keys.push_back(node.phrases.column(key.column));
+    node.forbid_ties("distinct", rows, keys, columns_of(rows.columns, node.phrases), Taken::first);
     const Field rank = node.helper("rank");
     rows = node.extend(rows, {node.named(node.row_number(keys, rows.order), rank.name)}, "_ranked");
     select.clauses = {"WHERE " + node.phrases.name(rank.name) + " = 1"};
@@ -143,21 +146,36 @@ Relation translate(const LookupPlan& lookup, Translation& node) {
                                          phrases.widen(of("i.", lookup.input[key.input]), key.type)})
                           .text);
   }
+  // A row with a null in its key matches nothing, and so repeats nothing.
+  const std::string has_key = none_null(keys).value_or(Sql()).text;
   if (lookup.first_wins) {
-    node.require_order(reference, R"("duplicates": "first")");
+    constexpr std::string_view kFirstWins = R"("duplicates": "first")";
+    Translation::require_order(reference, kFirstWins);
+    std::vector<Sql> added;
+    for (const Picked& picked : lookup.added) {
+      const Sql value = phrases.column(lookup.reference[picked.column]);
+      added.push_back(fill("CASE WHEN {0} THEN {1} END",
+                           {{has_key}, value.type.is_text() ? phrases.as_text(value) : value}, value.type));
+    }
+    node.forbid_ties(kFirstWins, reference, keys, added, Taken::first);
     const Field rank = node.helper("rank");
     reference = node.extend(reference, {node.named(node.row_number(keys, reference.order), rank.name)}, "_ranked");
     matches.push_back(of("r.", rank).text + " = 1");
   } else {
-    node.note("a key that the reference repeats gives a row for each");
+    const auto names = keys | std::views::transform(&Sql::text) | std::ranges::to<std::vector>();
+    node.forbid({test("COUNT(*) > 1", {})},
+                R"(the reference repeats a key; to use the first, set "duplicates": "first")",
+                {{}, reference.name, {"WHERE " + has_key, "GROUP BY" + listed(names)}});
   }
-  if (!node.ignores(Code::no_match)) node.note("no_match: a row without a match goes on, with nulls");
+  node.checks().add_for_row(Code::no_match, test("{0} IS NULL", {of("r.", lookup.reference[lookup.keys[0].reference])}),
+                            "the reference has no row for a key");
 
   std::vector<Sql> values;
   for (const Field& field : lookup.input) values.push_back(of("i.", field));
   for (const Picked& added : lookup.added) values.push_back(of("r.", lookup.reference[added.column]));
   Select select{
       {}, node.input().name + " i", {fmt::format("LEFT JOIN {} r ON {}", reference.name, fmt::join(matches, " AND "))}};
+  node.checked_rows = select.from + kBreak + select.clauses[0];
   for (const Sql& value : values) {
     const std::string& name = node.output[select.columns.size()].name;
     select.columns.push_back(value.text.substr(2) == phrases.name(name) ? value.text : node.named(value, name));

@@ -4,7 +4,8 @@
 
 #include "core/text/unicode.hpp"
 #include "pipelines/session.hpp"
-#include "pipelines/sql/translation.hpp"
+#include "pipelines/sql/connection_variables.hpp"
+#include "pipelines/sql/statements.hpp"
 
 namespace rowturn::sql {
 namespace {
@@ -20,9 +21,19 @@ const Kind* described_as(const Flow::Node& node) {
 
 bool is_sink(const Flow::Node& node) { return node.plan.type.ends_with("_sink"); }
 
+/// An INSERT would convert by the database's rules, and without the engine's checks.
+Sql fitted(const Field& field, const Type& target, const Translation& sink) {
+  const Sql value = sink.phrases.column(field);
+  // An undeclared target is a number without a scale, and a string without a size may be a UUID.
+  const bool is_known = target.kind != Kind::undeclared && target.kind != Kind::other;
+  const bool both_text = value.type.is_text() && target.kind == Kind::string && target.size == 0;
+  return is_known && !both_text ? sink.convert(value, {target}) : value;
+}
+
 class Script {
  public:
-  Script(const Flow& flow, const Dialect& dialect) : nodes_(flow.nodes()), states_(nodes_.size()), phrases_{dialect} {
+  Script(const Flow& flow, const Dialect& dialect)
+      : nodes_(flow.nodes()), states_(nodes_.size()), phrases_{dialect}, statements_(dialect) {
     for (size_t index = 0; index < nodes_.size(); ++index) survey(index);
     for (size_t index = nodes_.size(); index-- > 0;) pass_on_needs(index);
     Problems problems;
@@ -39,16 +50,8 @@ class Script {
   std::string text() const {
     std::string script = fmt::format("-- Made by rowturn for {}.\n", phrases_.dialect.name);
     if (!phrases_.dialect.caveat.empty()) script += fmt::format("-- There, {}.\n", phrases_.dialect.caveat);
-    if (!notes_.empty())
-      script += fmt::format("-- Checks that the engine makes and this SQL does not:\n--   {}\n",
-                            fmt::join(notes_, "\n--   "));
-    std::string body = fmt::format("{};", fmt::join(statements_, ";\n\n"));
-    if (changes_ > 0) {
-      body = changes_ > 1 ? fmt::format(fmt::runtime(phrases_.dialect.word("transaction")), "\n\n" + body + "\n\n")
-                          : fmt::format(fmt::runtime(phrases_.dialect.word("lone statement")), body);
-    }
-    std::ranges::replace(body, kBreak, '\n');
-    return script + "\n" + before_transaction_ + body + "\n";
+    for (const std::string& note : notes_) script += fmt::format("-- {}\n", note);
+    return script + "\n" + statements_.text(step_names_);
   }
 
  private:
@@ -59,6 +62,8 @@ class Script {
     std::set<size_t> upstream;  ///< with the node itself
     std::optional<Relation> rows;
     std::vector<std::string> steps;
+    std::vector<std::string> lifted_names;
+    std::vector<std::string> verdicts;
   };
 
   /// Takes the names that a step or a helper column would hide.
@@ -73,6 +78,8 @@ class Script {
       take([&](Names& names) { scan->table ? names.take(scan->table->parts.back()) : names.take_words(scan->query); });
       const auto is_bare = [](const Field& field) { return field.type.kind == Kind::undeclared; };
       phrases_.has_bare_numbers = phrases_.has_bare_numbers || std::ranges::any_of(scan->stored, is_bare);
+      const auto may_seem = [](const Field& field) { return field.type.kind == Kind::string && field.type.size == 0; };
+      phrases_.has_seeming_texts = phrases_.has_seeming_texts || std::ranges::any_of(scan->stored, may_seem);
       if (connection_.empty()) connection_ = scan->connection;
       reads_database_ = true;
     } else if (const auto* insert = described_as<described::Insert>(node)) {
@@ -119,12 +126,18 @@ class Script {
     check_columns(node);
     Translation translation{phrases_,      node.context,      node.schemas[0],  step_names_,
                             column_names_, std::move(inputs), state.wants_order};
-    translation.phrases.cuts_text = translation.ignores(Code::truncation);
+    const auto* insert = described_as<described::Insert>(node);
+    Checks checks(node.plan.policy, insert != nullptr ? std::optional(Code::rejected) : std::nullopt);
+    translation.phrases.checks = &checks;
     state.rows = rows_of(node, translation);
     state.steps = translation.steps;
-    if (const auto* insert = described_as<described::Insert>(node)) add_insert(index, *insert, translation);
+    state.lifted_names = translation.lifted_names;
+    if (insert != nullptr) {
+      add_insert(index, *insert, translation);
+    } else {
+      state.verdicts = translation.finish_checks();
+    }
     if (is_printed(index)) add_select(index, translation);
-    if (node.plan.policy.max_rows || node.plan.policy.max_percent) translation.note("max_errors: nothing is counted");
     for (const std::string& note : translation.notes)
       notes_.push_back(fmt::format("{}: {}", quote(node.plan.id), note));
   }
@@ -149,7 +162,7 @@ class Script {
     if (description == nullptr && node.plan.inputs.empty()) {
       translation.note(fmt::format("a table of this name stands in for the {}, and must have its columns and types",
                                    node.plan.type));
-      return {phrases_.name(node.plan.id), translation.output};
+      return stand_in(translation);
     }
     if (description == nullptr && is_sink(node)) return translation.input();
     if (description == nullptr) refuse("SQL has no counterpart to {}", node.plan.type);
@@ -168,17 +181,37 @@ class Script {
     return std::visit(visitor, *description);
   }
 
-  /// Each statement reads its tables anew, where the engine would have read them before any change.
-  std::string with_clause(size_t index) const {
-    std::vector<std::string> steps;
-    for (const size_t earlier : states_[index].upstream) {
-      for (const std::string& table : changed_tables_) {
-        if (states_[earlier].tables.has(table))
-          refuse("table {} would be changed before node {} has read it", quote(table), quote(nodes_[earlier].plan.id));
+  /// A step that a query brought along would hide any table or step of its name.
+  void check_lifted_names(const std::set<size_t>& together) const {
+    for (const size_t owner : together) {
+      for (const std::string& name : states_[owner].lifted_names) {
+        for (const size_t other : together) {
+          if (other == owner || !states_[other].tables.has(name)) continue;
+          refuse("the WITH in the query of {} defines {}, and node {} uses that name too; rename it",
+                 quote(nodes_[owner].plan.id), quote(name), quote(nodes_[other].plan.id));
+        }
       }
-      steps.insert(steps.end(), states_[earlier].steps.begin(), states_[earlier].steps.end());
     }
-    return steps.empty() ? "" : fmt::format("WITH {}\n", fmt::join(steps, ",\n"));
+  }
+
+  /// `select`, which reads the node's rows, with the steps and the checks of all that leads there.
+  Query query_of(size_t index, Select select) const {
+    const State& state = states_[index];
+    check_lifted_names(state.upstream);
+    Query query{{}, std::move(select)};
+    std::vector<std::string> verdicts;
+    for (const size_t earlier : state.upstream) {
+      query.steps.append_range(states_[earlier].steps);
+      verdicts.append_range(states_[earlier].verdicts);
+    }
+    std::vector<std::string> columns;
+    for (const Field& field : state.rows->columns) columns.push_back(phrases_.name(field.name));
+    for (const OrderKey& key : state.rows->order) {
+      if (std::string name = phrases_.name(key.column.name); !std::ranges::contains(columns, name))
+        columns.push_back(std::move(name));
+    }
+    add_verdicts(query, verdicts, columns, step_names_, phrases_);
+    return query;
   }
 
   void add_select(size_t index, Translation& translation) {
@@ -190,7 +223,7 @@ class Script {
     } else {
       select.clauses = {translation.order_by(rows.order)};
     }
-    statements_.push_back(with_clause(index) + select.text());
+    statements_.add_select(query_of(index, std::move(select)));
   }
 
   void add_insert(size_t index, const described::Insert& insert, Translation& translation) {
@@ -204,37 +237,27 @@ class Script {
     if (earlier->second != insert.replaces)
       refuse("mode: another sink writes to table {} with the other mode", table.shown());
     if (!reads_database_) translation.note("the table must exist, with these very names");
-    translation.note("rejected: a refused row fails the statement, and the database may round a value to fit");
+    translation.note("the database may round a value to fit");
+    if (translation.context.policy[Code::rejected] == Disposition::ignore)
+      translation.note("rejected is not ignored: a refused row fails the statement");
+    const bool may_be_read = existing || std::ranges::any_of(states_, [&](const State& each) {
+                               return each.tables.has(table.parts.back());
+                             });
     if (is_first && reads_database_ && !existing) {
-      const std::string creation = dialect.types.create_table(name, rows.columns, dialect.open, dialect.close);
-      if (dialect.creating_commits) {
-        before_transaction_ += creation + ";\n\n";
-      } else {
-        statements_.push_back(creation);
-        ++changes_;
-      }
+      statements_.add_creation(dialect.types.create_table(name, rows.columns, dialect.open, dialect.close));
     } else if (is_first && insert.replaces) {
-      translation.note("replace: the rows are deleted first, so no view that is read may rest on this table");
-      statements_.push_back("DELETE FROM " + name);
-      changed_tables_.push_back(table.parts.back());
-      ++changes_;
+      statements_.add_deletion(name, may_be_read);
     }
 
     Select select{{}, rows.name};
     std::vector<std::string> targets;
     for (const Field& field : rows.columns) {
       const Field& target = existing ? existing->targets[targets.size()] : field;
-      Sql value = phrases_.column(field);
-      // An INSERT converts among numbers and among moments, but not from text, nor to text as the engine does.
-      if (field.type.is_text() && !target.type.is_text()) value = phrases_.convert(value, {target.type});
-      if (!field.type.is_text() && target.type.kind == Kind::string) value = phrases_.as_text(value);
-      select.columns.push_back(value.text);
+      select.columns.push_back(translation.named(fitted(field, target.type, translation), field.name));
       targets.push_back(phrases_.name(target.name));
     }
-    const std::string into = fmt::format("INSERT INTO {} ({})\n", name, fmt::join(targets, ", "));
-    statements_.push_back(fmt::format(fmt::runtime(dialect.word("insert")), into, with_clause(index), select.text()));
-    changed_tables_.push_back(table.parts.back());
-    ++changes_;
+    states_[index].verdicts = translation.finish_checks();
+    statements_.add_insert(name, targets, query_of(index, std::move(select)), may_be_read);
   }
 
   const std::deque<Flow::Node>& nodes_;
@@ -246,10 +269,7 @@ class Script {
   bool reads_database_ = false;
 
   std::vector<std::string> notes_;
-  std::string before_transaction_;
-  std::vector<std::string> statements_;
-  size_t changes_ = 0;  ///< among the statements
-  std::vector<std::string> changed_tables_;
+  Statements statements_;
   std::map<std::string, bool> replaced_;  ///< by table
 };
 
@@ -265,7 +285,10 @@ std::string to_sql(const Package& package, std::string_view dialect, const RunOp
   Session session(package, options);
   const Flow& flow = session.bind(false);
   std::string script;
-  session.guarded([&] { script = sql::Script(flow, chosen).text(); });
+  session.guarded([&] {
+    sql::refuse_connection_variables(session.written());
+    script = sql::Script(flow, chosen).text();
+  });
   return script;
 }
 

@@ -6,28 +6,17 @@
 #include "core/text/unicode.hpp"
 
 namespace rowturn::sql {
+namespace {
 
-std::string indented(std::string_view lines) {
-  std::string text{kBreak, ' ', ' '};
-  for (const char letter : lines) (text += letter).append(letter == kBreak ? 2 : 0, ' ');
-  return text;
+std::vector<OrderKey> reversed(std::vector<OrderKey> order) {
+  for (OrderKey& key : order) {
+    key.descending = !key.descending;
+    if (key.nulls != Nulls::as_in_database) key.nulls = key.nulls == Nulls::first ? Nulls::last : Nulls::first;
+  }
+  return order;
 }
 
-std::string listed(const std::vector<std::string>& items) {
-  constexpr size_t kLongestLine = 80;
-  const std::string line = fmt::format(" {}", fmt::join(items, ", "));
-  return line.size() <= kLongestLine ? line : indented(fmt::to_string(fmt::join(items, std::string{',', kBreak})));
-}
-
-std::string united(const std::vector<std::string>& selects) {
-  return fmt::to_string(fmt::join(selects, fmt::format("{0}UNION ALL{0}", kBreak)));
-}
-
-std::string Select::text() const {
-  std::string lines = "SELECT" + listed(columns) + kBreak + "FROM " + from;
-  for (const std::string& clause : clauses) lines += kBreak + clause;
-  return lines;
-}
+}  // namespace
 
 void Names::take(std::string_view name) { taken_.insert(fold_case(name)); }
 
@@ -52,18 +41,13 @@ void Translation::note(std::string text) {
   if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
 }
 
-Sql Translation::value(const BoundValue& bound, const std::optional<TypeSpec>& as) {
-  if (bound.can_fail()) note("expression, overflow: the database fails, or gives null, by its own rules");
-  const Sql sql = value_sql(bound, input().columns, phrases, context.run.parameters);
+Sql Translation::value(const BoundValue& bound, const std::optional<TypeSpec>& as) const {
+  const Sql sql = checks().settle(value_sql(bound, input().columns, phrases, context.run.parameters), phrases);
   return as ? convert(sql, *as) : sql;
 }
 
-Sql Translation::convert(const Sql& sql, const TypeSpec& to) {
-  Sql converted = phrases.convert(sql, to);
-  if (!converted.constant && meet(sql.type, to.type) != to.type && !(to.type.is_text() && to.type.size == 0)) {
-    note("conversion, truncation: the database converts by its own rules, and may round");
-  }
-  return converted;
+Sql Translation::convert(const Sql& sql, const TypeSpec& to) const {
+  return checks().settle(phrases.as_value(phrases.convert(sql, to)), phrases);
 }
 
 std::string Translation::named(const Sql& sql, std::string_view name) const {
@@ -74,7 +58,7 @@ std::string Translation::named(const Sql& sql, std::string_view name) const {
 
 std::string Translation::add_step(const std::string& body, std::string_view suffix, std::string_view columns) {
   std::string name = phrases.name(step_names.fresh(context.node + std::string(suffix)));
-  steps.push_back(fmt::format("{}{} AS ({}{})", name, columns, indented(body), kBreak));
+  steps.push_back(step(name + std::string(columns), body));
   return name;
 }
 
@@ -100,12 +84,16 @@ std::string Translation::order_by(std::span<const OrderKey> order) const {
   return fmt::format("ORDER BY {}", fmt::join(keys, ", "));
 }
 
-Sql Translation::row_number(const std::vector<Sql>& partition, std::span<const OrderKey> order) const {
+std::string Translation::window(const std::vector<Sql>& partition, std::span<const OrderKey> order) const {
   std::string keys;
   for (const Sql& key : partition) {
     if (!key.constant) keys += (keys.empty() ? "PARTITION BY " : ", ") + phrases.as_value(key).text;
   }
-  return {fmt::format("ROW_NUMBER() OVER ({}{}{})", keys, keys.empty() ? "" : " ", order_by(order)), {Kind::int64}};
+  return fmt::format("OVER ({}{}{})", keys, keys.empty() ? "" : " ", order_by(order));
+}
+
+Sql Translation::row_number(const std::vector<Sql>& partition, std::span<const OrderKey> order) const {
+  return {"ROW_NUMBER() " + window(partition, order), {Kind::int64}};
 }
 
 void Translation::require_order(const Relation& rows, std::string_view feature) {
@@ -113,7 +101,6 @@ void Translation::require_order(const Relation& rows, std::string_view feature) 
     refuse(R"({} depends on the order of the rows, and SQL's have none; put a sort before it, or set "order_by")",
            feature);
   }
-  note(fmt::format("{}: rows that tie in the order count in any order", feature));
 }
 
 std::vector<OrderKey> Translation::carry_order(const std::vector<Sql>& values, Select& select,
@@ -130,6 +117,47 @@ std::vector<OrderKey> Translation::carry_order(const std::vector<Sql>& values, S
     }
   }
   return order;
+}
+
+void Translation::forbid(const std::vector<Sql>& conditions, std::string_view reason, Select rows) {
+  if (conditions.empty()) return;
+  const Sql verdict =
+      fill("CASE WHEN {0} THEN {1} END", {any_of(conditions), failure_message(context.node, reason, phrases)});
+  rows.columns = {named(verdict, kFault)};
+  verdicts.push_back(rows.text());
+}
+
+void Translation::forbid_ties(std::string_view feature, const Relation& rows, const std::vector<Sql>& partition,
+                              const std::vector<Sql>& values, Taken taken) {
+  const std::vector<OrderKey> order = taken == Taken::last ? reversed(rows.order) : rows.order;
+  Select variants{.from = rows.name, .is_distinct = true};
+  const auto add = [&](const Sql& value) {
+    const Field column = helper("tied");
+    variants.columns.push_back(named(value.type.is_text() ? phrases.as_text(value) : value, column.name));
+    return phrases.name(column.name);
+  };
+  std::vector<std::string> places{
+      add(order.empty() ? integer(1) : Sql{"RANK() " + window(partition, order), {Kind::int64}})};
+  for (const Sql& key : partition) places.push_back(add(key));
+  for (const Sql& value : values) add(value);
+  Select ties;
+  if (taken == Taken::all_not_null) {
+    variants.clauses = {test("WHERE {0} IS NOT NULL", values).text};
+  } else {
+    ties.clauses = {"WHERE " + places[0] + " = 1"};
+  }
+  ties.from = variants.nested();
+  ties.clauses.push_back("GROUP BY" + listed(places));
+  forbid({test("COUNT(*) > 1", {})},
+         fmt::format("{} depends on the order of rows that tie; sort them by more columns", feature), std::move(ties));
+}
+
+std::vector<std::string> Translation::finish_checks() const {
+  std::vector<std::string> all;
+  for (const Sql& verdict : checks().verdicts(context.node, phrases))
+    all.push_back(Select{{named(verdict, kFault)}, checked_rows.empty() ? input().name : checked_rows}.text());
+  all.append_range(verdicts);
+  return all;
 }
 
 }  // namespace rowturn::sql

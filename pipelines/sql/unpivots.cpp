@@ -43,7 +43,7 @@ class UnpivotWriter {
     size_t value;
   };
 
-  Sql entry(const std::optional<BoundValue>& value, const TypeSpec& spec) {
+  Sql entry(const std::optional<BoundValue>& value, const TypeSpec& spec) const {
     if (!value) return phrases_.literal(make_left_out(1), spec.type);
     const Sql sql = node_.value(*value);
     const bool widens = spec == TypeSpec{spec.type} && meet(sql.type, spec.type) == spec.type;
@@ -142,7 +142,8 @@ class UnpivotWriter {
       const size_t column = outer.columns.size();
       if (column != roles.label && column != roles.value)
         inner.columns.push_back(node_.named(groups_[0][column], field.name));
-      outer.columns.push_back(phrases_.name(field.name));
+      const Sql made = phrases_.column(field);
+      outer.columns.push_back(node_.named(column == roles.label ? phrases_.as_exact(made) : made, field.name));
     }
     // The columns must have exactly one type, and in SQL Server one length. A cast to a sized text might cut.
     const auto& entries = plan_.columns[roles.value - first_new_].entries;
@@ -165,7 +166,7 @@ class UnpivotWriter {
       outer.columns.push_back(&key == &order_.back() ? group_number({"CASE " + label + numbers + " END"})
                                                      : phrases_.name(key.column.name));
     }
-    outer.from = fmt::format("({}{}) t", indented(inner.text()), kBreak);
+    outer.from = inner.nested();
     outer.clauses = {fmt::format("UNPIVOT {}({} FOR {} IN ({})) u", plan_.drop_nulls ? "" : "INCLUDE NULLS ",
                                  phrases_.name(value.name), label, fmt::join(names, ", "))};
     return outer.text();

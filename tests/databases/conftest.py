@@ -4,10 +4,11 @@ from typing import Any
 
 import pytest
 
-pytest.register_assert_rewrite("flows")
+pytest.register_assert_rewrite("flows", "sql_databases")
 
 from flows import Runner  # noqa: E402
 from servers import MariaDb, Postgres, Sqlite, mariadb_server, mariadbd, postgres_server, system_driver  # noqa: E402
+from sql_databases import dialect, query  # noqa: E402, F401
 
 
 @pytest.fixture

@@ -1,10 +1,11 @@
 """Flows over two seeded random tables, `t` and `r`, that use everything which SQL is made for."""
 
+import csv
 import random
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from flows import HOSTILE_NAMES, Node, inline
+from flows import HOSTILE_NAMES, NULL, Node, Runner, inline
 
 TYPES = {
     "t": {
@@ -56,6 +57,27 @@ def random_rows(seed: int) -> dict[str, list[list[Any]]]:
     return {"t": t, "r": [[n, chance.choice(["x", "y", None]), f"label {n}", f"{n}.5"] for n in range(6)]}
 
 
+SQL_TYPES = {"int32": "INT", "int64": "BIGINT", "float64": "DOUBLE PRECISION", "string": "TEXT", "bool": "BOOLEAN"}
+
+
+def write_tables(runner: Runner, seed: int) -> str:
+    """Writes the tables as files, and returns a script that makes them."""
+
+    def literal(value: Any) -> str:
+        if isinstance(value, str):
+            return "'" + value.replace("'", "''") + "'"
+        return "NULL" if value is None else str(value)
+
+    script = ""
+    for name, rows in random_rows(seed).items():
+        with (runner.folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([TYPES[name], *([NULL if v is None else v for v in row] for row in rows)])
+        columns = ", ".join(f'"{column}" {SQL_TYPES.get(kind, kind)}' for column, kind in TYPES[name].items())
+        values = ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+        script += f"CREATE TABLE {name} ({columns}); INSERT INTO {name} VALUES {values};"
+    return script
+
+
 def table(name: str) -> Node:
     return {"id": name, "type": "csv_source", "path": f"{name}.csv", "types": TYPES[name], "null": "<null>"}
 
@@ -92,6 +114,11 @@ CASES: dict[str, list[Node]] = {
     "arithmetic": derive(
         "i + i", "i * j - 0x10", "i / j", "i % j", "- -i", "1 - -1", "d * d + 1.5", "d / j", "d / 0.7"
     ),
+    "past 32 bits": derive("2000000000 + 2000000000", "LEN(s) * 2000000000", "(i + 1) * 9 / 3000000000", "-(-i - 1)"),
+    "skipped sides": derive(
+        "j > 1 ? 6 / (j - 1) : 0", "j > 1 && 6 / REPLACENULL(j - 1, 1) > 2", "j == 1 || LN(j - 1) > 1"
+    ),
+    "a long sum": derive(" + ".join(["j"] * 20)),
     "floats": derive("f / j", "f * 1.5e0", "EXP(j)", "LN(j)", "LOG(j)", "SQRT(j)", "SQUARE(d)", "POWER(j, 0.5)"),
     "rounding": derive("ABS(d)", "CEILING(d)", "FLOOR(f)", "FLOOR(i)", "ROUND(f, 0)", "ROUND(d, 0)", "SIGN(d) / 2"),
     "remainders": derive("d % 7", "(j + 4) % 2.5"),
@@ -132,9 +159,14 @@ CASES: dict[str, list[Node]] = {
     "spreads": [T, aggregate("g", "var_samp d", "var_pop j", "stddev_samp f", "stddev_pop d")],
     "in order": [*ORDERED, aggregate("g", "first s", "last b", "group_concat d", "concat_distinct k")],
     "one set": [T, aggregate([], "count s")],
-    "no set": [T, {"type": "filter", "where": "FALSE"}, aggregate([], "count s")],
+    "no set": [T, {"type": "filter", "where": "FALSE"}, pivot(keys=[], values="s", aggregate="count")],
     "pivot": [T, pivot(values="d", aggregate="sum")],
     "pivot of sorted rows": [T, sort("g"), pivot(values={"expr": "10 / j"}, aggregate="avg", input="sorted")],
+    "a fault in a row that reaches no cell": [
+        T,
+        pivot(on="j", values={"expr": "6 / (j - 1)"}, columns=[2, 3], aggregate="sum"),
+    ],
+    "a wide pivot": [T, pivot(keys="id", on="j", values="d", columns=[*range(1100), None], on_error="fail")],
     "pivot on numbers": [T, pivot(on="j", values="s", aggregate="count", columns=[1, 2])],
     "pivot with fill": [T, pivot(keys=["g", "j"], values="i", aggregate="max", fill=-1, columns=["x", None])],
     "pivot of several": [

@@ -1,122 +1,34 @@
-"""The SQL that the runner prints: run where a database is at hand, and parsed where none is."""
+"""The SQL that the runner prints: run on real databases."""
 
-import csv
+import json
+import os
 import sqlite3
-from collections.abc import Callable, Iterator
+import subprocess
 from contextlib import closing
-from datetime import date, datetime
-from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 import duckdb
 import pytest
-import sqlglot
-from flows import NULL, ODI_PIVOT, ODI_RESULT, ODI_ROWS, PRINT, Node, Runner, inline, sink, source
-from servers import PASSWORD, Postgres, Rows
-from sql_cases import CASES, LACKING, ORDERED, TYPES, T, aggregate, pivot, random_rows, sort, unpivot
-
-Query = Callable[[str], Rows]
-SQL_TYPES = {"int32": "INT", "int64": "BIGINT", "float64": "DOUBLE PRECISION", "string": "TEXT", "bool": "BOOLEAN"}
-
-
-def write_tables(runner: Runner, seed: int) -> str:
-    """Writes the tables as files, and returns a script that makes them."""
-
-    def literal(value: Any) -> str:
-        if isinstance(value, str):
-            return "'" + value.replace("'", "''") + "'"
-        return "NULL" if value is None else str(value)
-
-    script = ""
-    for name, rows in random_rows(seed).items():
-        with (runner.folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([TYPES[name], *([NULL if v is None else v for v in row] for row in rows)])
-        columns = ", ".join(f'"{column}" {SQL_TYPES.get(kind, kind)}' for column, kind in TYPES[name].items())
-        values = ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
-        script += f"CREATE TABLE {name} ({columns}); INSERT INTO {name} VALUES {values};"
-    return script
-
-
-def comparable(value: Any) -> Any:
-    """One spelling for a value, whichever database or the engine gave it."""
-    if value is None:
-        return "null"
-    if isinstance(value, bool | int | float | Decimal) or value in ("true", "false"):
-        value = {"true": 1, "false": 0}.get(value, value)
-        return f"{float(value) + 0.0:.13g}"
-    if isinstance(value, date):
-        return str(value)
-    for parse in (float, date.fromisoformat, datetime.fromisoformat):
-        try:
-            return comparable(parse(value))
-        except ValueError:
-            continue
-    return repr(value)
-
-
-@pytest.fixture(params=["postgres", "sqlite", "duckdb"])
-def dialect(request: pytest.FixtureRequest) -> str:
-    return str(request.param)
-
-
-@pytest.fixture
-def query(request: pytest.FixtureRequest, runner: Runner, dialect: str) -> Iterator[Query]:
-    """Runs SQL on a database that holds the same tables as the runner's folder. Each test has a seed of its own."""
-    script = write_tables(runner, sum(request.node.name.encode()))
-    if dialect == "postgres":
-        server = request.getfixturevalue("postgres")
-        server.execute(script)
-        yield lambda sql: server.rows(sql.rstrip(";\n"))
-    else:
-        with closing(sqlite3.connect(":memory:") if dialect == "sqlite" else duckdb.connect()) as database:
-            (database.executescript if dialect == "sqlite" else database.execute)(script)
-            yield lambda sql: database.execute(sql).fetchall()
+from flows import ODI_PIVOT, ODI_RESULT, ODI_ROWS, PRINT, Node, Runner, inline, sink, source
+from servers import PASSWORD, Postgres
+from sql_cases import CASES, LACKING, ORDERED, T, aggregate, pivot, sort, table, unpivot, write_tables
+from sql_databases import DATABASE_ERRORS, NO_ROWS, Query, assert_same_rows
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_sql_gives_the_rows_of_the_engine(runner: Runner, dialect: str, query: Query, case: str) -> None:
-    nodes = [*CASES[case], PRINT]
-    outcome = runner.sql(nodes, dialect)
     if case in LACKING.get(dialect, ()):
-        return outcome.failed(2, f"the {dialect} dialect has no way to say")
-    sql = outcome.succeeded()
-    expected = runner.run(nodes).table()[1:]
-    found = query(sql)
+        return runner.sql(CASES[case], dialect).failed(2, f"the {dialect} dialect has no way to say")
+    found = assert_same_rows(runner, CASES[case], dialect, query)
     if case == "casts to text":
-        assert [list(row) for row in found] == expected
-    arrange: Any = sorted if "the rows come in any order" in sql else list
-    assert arrange([*map(comparable, row)] for row in found) == arrange([*map(comparable, row)] for row in expected), (
-        sql
-    )
-    assert expected or case == "no set"
+        assert [list(row) for row in found] == runner.run([*CASES[case], PRINT]).table()[1:]
+    assert found or case == "no set"
 
 
-@pytest.mark.parametrize(
-    ("name", "grammar"), [("ansi", ""), ("sqlserver", "tsql"), ("oracle", "oracle"), ("snowflake", "snowflake")]
-)
-def test_the_other_dialects_parse(runner: Runner, name: str, grammar: str) -> None:
-    write_tables(runner, 0)
-    nowhere = {"type": "odbc_sink", "connection": "DSN=nowhere", "table": "a.b", "mode": "replace"}
-    for case, nodes in CASES.items():
-        outcome = runner.sql([*nodes, PRINT, nowhere], name)
-        if case in LACKING[name]:
-            outcome.failed(2, "no way to say")
-        else:
-            kinds = [each.key for each in sqlglot.parse(outcome.succeeded(), read=grammar) if each]
-            assert kinds[-4:] == ["select", "delete", "insert", "commit"], case
-
-
-@pytest.mark.parametrize(("name", "grammar"), [("sqlserver", "tsql"), ("oracle", "oracle"), ("snowflake", "snowflake")])
-def test_reshapes_are_native_where_that_means_the_same(runner: Runner, name: str, grammar: str) -> None:
-    def native(case: str) -> list[bool]:
-        tree = sqlglot.parse_one(runner.sql(CASES[case], name).succeeded(), read=grammar)
-        return [each.unpivot for each in tree.find_all(sqlglot.exp.Pivot)]
-
-    write_tables(runner, 0)
-    assert native("pivot") == native("pivot of sorted rows") == native("pivot on numbers") == [False]
-    assert native("unpivot dropping nulls") == [True]
-    assert native("unpivot") == ([] if name == "sqlserver" else [True])
-    assert native("pivot with fill") == native("unpivot of groups") == []
+def test_an_aggregate_without_keys_gives_a_row_for_no_input(runner: Runner, dialect: str, query: Query) -> None:
+    nodes = [*ORDERED, NO_ROWS, aggregate([], "count s", "count_distinct s", "sum j", "first s", "group_concat s")]
+    assert query(runner.sql(nodes, dialect).succeeded()) == [(0, 0, None, None, None)]
 
 
 def test_odi_pivot_never_leaves_the_database(runner: Runner, postgres: Postgres) -> None:
@@ -125,11 +37,16 @@ def test_odi_pivot_never_leaves_the_database(runner: Runner, postgres: Postgres)
     script = runner.sql([*nodes, sink(postgres, "copy")], "postgres").succeeded()
     assert postgres.tables() == {"sales", "by_year"}
     assert PASSWORD[:4] not in script
-    checks = [line for line in script.splitlines() if line.startswith('--   "pivot_1"')]
-    assert all(code in "".join(checks) for code in ["duplicate_key", "unmatched_key", '"sorted"'])
+    (note,) = (line for line in script.splitlines() if line.startswith('-- "pivot_1"'))
+    assert '"sorted" is not checked' in note
     postgres.execute(script)
     assert postgres.rows("SELECT * FROM by_year ORDER BY year") == ODI_RESULT
     assert postgres.rows('SELECT "Q4_SALES" FROM copy ORDER BY "YEAR"') == [("8.7",), ("7.6",)]
+
+    postgres.execute("DROP TABLE copy; INSERT INTO sales VALUES (2013, 'Q4', 99)")
+    with pytest.raises(DATABASE_ERRORS, match="duplicate_key"):
+        postgres.execute(script)
+    assert postgres.rows("SELECT * FROM by_year ORDER BY year") == ODI_RESULT
 
 
 def test_a_query_keeps_its_values_and_its_tables(runner: Runner, postgres: Postgres) -> None:
@@ -142,11 +59,79 @@ def test_a_query_keeps_its_values_and_its_tables(runner: Runner, postgres: Postg
     assert [tuple(row) for row in runner.run([*nodes, PRINT]).table()[1:]] == expected
 
 
-def test_a_script_never_deletes_what_it_must_read(runner: Runner, postgres: Postgres) -> None:
+@pytest.mark.parametrize("read", ["sales", "all_sales"])
+def test_a_script_reads_before_it_changes(runner: Runner, postgres: Postgres, read: str) -> None:
+    postgres.execute(ODI_ROWS + "CREATE VIEW all_sales AS SELECT * FROM sales")
+    first = {"type": "filter", "where": 'quarter == "Q1"', "id": "first"}
+    nodes = [source(postgres, table=read, id="all"), first, sink(postgres, "sales", mode="replace")]
+    postgres.execute(runner.sql([*nodes, sink(postgres, "copy") | {"from": "all"}], "postgres").succeeded())
+    assert postgres.rows("SELECT (SELECT count(*) FROM sales), (SELECT count(*) FROM copy)") == [(2, 8)]
+
+
+def test_a_child_is_emptied_before_its_parent(runner: Runner, postgres: Postgres) -> None:
+    postgres.execute("""CREATE TABLE parent (n INT PRIMARY KEY); CREATE TABLE child (n INT REFERENCES parent);
+                        INSERT INTO parent VALUES (1); INSERT INTO child VALUES (1)""")
+    nodes = [
+        inline(["n"], [[2]], types="int32"),
+        *(sink(postgres, name, mode="replace") for name in ["parent", "child"]),
+    ]
+    postgres.execute(runner.sql(nodes, "postgres").succeeded())
+    assert postgres.rows("SELECT * FROM parent, child") == [(2, 2)]
+
+
+@pytest.mark.parametrize("name", ["sqlite", "duckdb"])
+def test_a_stand_in_is_read_before_it_is_replaced(runner: Runner, name: str) -> None:
+    tables = write_tables(runner, 0)
+    out = {"type": "odbc_sink", "connection": "DSN=nowhere", "table": "r", "mode": "replace"}
+    script = runner.sql([table("r"), {"type": "filter", "where": "8 / (n + 1) > 2"}, out], name).succeeded()
+    with closing(sqlite3.connect(":memory:") if name == "sqlite" else duckdb.connect()) as database:
+        (database.executescript if name == "sqlite" else database.execute)(tables + script)
+        assert database.execute("SELECT n, label FROM r ORDER BY n").fetchall() == [(0, "label 0"), (1, "label 1")]
+
+
+@pytest.mark.parametrize(("kind", "value"), [("NUMERIC(5,1)", "10.55"), ("INT", "2.5"), ("VARCHAR(2)", "'ab '")])
+def test_a_value_that_its_column_would_change_fails(runner: Runner, postgres: Postgres, kind: str, value: str) -> None:
+    postgres.execute(f"CREATE TABLE target (x {kind})")
+    nodes = [source(postgres, query=f"SELECT {value} AS x"), sink(postgres, "target")]
+    runner.run(nodes).failed(1, "rejected")
+    script = runner.sql(nodes, "postgres").succeeded()
+    with pytest.raises(DATABASE_ERRORS, match=": rejected: "):
+        postgres.execute(script)
+
+
+def test_a_uuid_is_sorted_as_text_and_stored_as_it_was(runner: Runner, postgres: Postgres) -> None:
+    postgres.execute("CREATE TABLE a AS SELECT md5(n::text)::uuid AS id FROM generate_series(1, 9) n")
+    postgres.execute("CREATE TABLE b (id UUID)")
+    nodes = [source(postgres, table="a"), {"type": "filter", "where": 'LEFT(id, 1) > "1"'}, sort("id")]
+    assert len(assert_same_rows(runner, nodes, "postgres", lambda sql: postgres.rows(sql.rstrip(";\n")))) == 8
+    postgres.execute(runner.sql([*nodes, sink(postgres, "b")], "postgres").succeeded())
+    assert postgres.rows("SELECT count(*) FROM a JOIN b USING (id)") == [(8,)]
+
+
+def test_a_variable_of_a_connection_is_never_printed(runner: Runner) -> None:
+    def sql(value: str) -> Any:
+        out = {"type": "odbc_sink", "connection": "DSN=x;PWD=${env.KEY}", "table": "t"}
+        return runner.call("sql", [inline(["a"], [[value]], id="it"), out], KEY="hunter2", SHOP="Harbour")
+
+    assert "'Harbour'" in sql("${env.SHOP}").succeeded()
+    refused = sql("it is ${env.KEY}")
+    refused.failed(2, 'node "it"', "${env.KEY} is part of a connection string")
+    assert "hunter2" not in refused.out + refused.err
+
+
+def test_a_variable_is_followed_through_parameters(runner: Runner) -> None:
+    out = {"type": "odbc_sink", "connection": "${database}", "table": "t"}
+    command = runner.command("sql", [inline(["a"], [[1]]), {"type": "derive", "columns": {"b": "@[User::copy]"}}, out])
+    package = Path(command[-1])
+    parameters = {"database": "${env.DB}", "copy": "${database}"}
+    package.write_text(json.dumps(json.loads(package.read_text()) | {"parameters": parameters}))
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | {"DB": "PWD=hunter2"})
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "${env.DB} is part of a connection string" in done.stderr
+
+
+def test_a_script_runs_in_one_database(runner: Runner, postgres: Postgres) -> None:
     postgres.execute(ODI_ROWS)
-    for reading in (source(postgres, table="sales"), source(postgres, query="SELECT * FROM Sales")):
-        nodes = [reading, sink(postgres, "sales", mode="replace", id="out")]
-        runner.sql(nodes, "postgres").failed(2, 'node "out"', "would be changed before")
     elsewhere = sink(postgres, "t", id="out") | {"connection": "DSN=elsewhere"}
     runner.sql([source(postgres, table="sales"), elsewhere], "postgres").failed(2, 'node "out"', "one database")
 
