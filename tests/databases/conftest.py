@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("flows", "sql_databases")
 from flows import Runner  # noqa: E402
 from servers import MariaDb, Postgres, Sqlite, mariadb_server, mariadbd, postgres_server, system_driver  # noqa: E402
 from sql_databases import dialect, query  # noqa: E402, F401
+from sql_server import SqlServer, sql_server_stand_in  # noqa: E402
 
 
 @pytest.fixture
@@ -47,6 +48,12 @@ def sqlite(tmp_path: Path) -> Sqlite:
     if not system_driver("libsqlite3odbc.so"):
         pytest.skip("needs Debian's libsqliteodbc")
     return Sqlite(tmp_path / "größe.db")
+
+
+@pytest.fixture
+def sql_server() -> Iterator[SqlServer]:
+    with sql_server_stand_in() as server:
+        yield server
 
 
 @pytest.fixture(params=["postgres", "sqlite", "mariadb"])
