@@ -4,12 +4,15 @@
 #include <re2/re2.h>
 
 #include "components/arrow/arrow_type.hpp"
+#include "components/odbc/prepared_query.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
 
-constexpr SQLSMALLINT kTimestampWithOffset = -155;  // SQL Server's
+// SQL Server's own codes.
+constexpr SQLSMALLINT kTimeWithFraction = -154;
+constexpr SQLSMALLINT kTimestampWithOffset = -155;
 constexpr const char* kExactNumbers = "^(numeric|decimal|number|money)";
 
 /// What the driver says of a column.
@@ -22,6 +25,7 @@ struct Declaration {
 
   bool is_called(const char* pattern) const { return RE2::PartialMatch(type_name, pattern); }
   Type type(bool loosely_typed) const;
+  SqlColumn column(std::string name, const Product& product) const;
 };
 
 Type Declaration::type(bool loosely_typed) const {
@@ -51,25 +55,58 @@ Type Declaration::type(bool loosely_typed) const {
   // SQLite's driver says VARCHAR(255) where nothing is declared, as for any expression.
   if (loosely_typed) return type_name == "varchar" && size == 255 ? Type() : Type{Kind::string};
   constexpr SQLULEN kUnlimited = 1U << 24U;
-  return {Kind::string, is_called("char") && size < kUnlimited ? static_cast<int>(size) : 0};
+  // PostgreSQL calls an array by its element's name, after an underscore.
+  return {Kind::string, is_called("^[^_]*char") && size < kUnlimited ? static_cast<int>(size) : 0};
+}
+
+SqlColumn Declaration::column(std::string name, const Product& product) const {
+  SqlColumn made{std::move(name), type(product.loosely_typed)};
+  made.is_number = made.type.is_number() || is_called(kExactNumbers);
+  made.is_single = code == SQL_REAL;
+  if (product.loosely_typed) return made;
+
+  // Where the database itself is asked what it would change, its driver's figures are not needed.
+  if (product.catalog.lossy_columns.empty()) {
+    constexpr int kLeastScale = -84;  // Oracle's, which says -127 for none
+    const bool is_exact = code == SQL_DECIMAL || code == SQL_NUMERIC;
+    if (is_exact && made.type.is_text() && size > 0 && digits >= kLeastScale) made.scale = digits;
+    made.is_time_of_day = code == SQL_TYPE_TIME || code == kTimeWithFraction;
+  }
+  made.is_zoned = is_called("^timestamp(_l?)?tz|with (local )?time zone|^datetimeoffset") ||
+                  (product.timestamps_are_zoned && type_name == "timestamp");
+  made.second_digits = digits == 7 ? digits : std::clamp<int>(digits, 0, made.second_digits);
+  if (product.has_coarse_datetimes && is_called("^(small)?datetime$"))
+    made.ticks = digits == 0 ? SqlColumn::Ticks::minutes : SqlColumn::Ticks::three_hundredths;
+  made.has_code_page = !product.catalog.code_pages.empty() && is_called("^(char|varchar|text)$");
+  return made;
+}
+
+/// What a query about a table's columns says of one of them.
+std::string answer_for(const SqlColumn& column, const std::vector<AnswerRow>& rows) {
+  const auto found =
+      std::ranges::find_if(rows, [&](const AnswerRow& row) { return row[0] == column.name && !row[1].empty(); });
+  return found == rows.end() ? "" : (*found)[1];
+}
+
+/// Nothing for UTF-8.
+std::optional<Encoding> encoding_of_code_page(const std::string& number) {
+  if (number == "65001") return std::nullopt;
+  Encoding encoding;
+  Reading reading;
+  read_option(Json("CP" + (number.empty() ? "1252" : number)), encoding, reading);  // SQL Server's default
+  return encoding;
 }
 
 }  // namespace
 
 SqlColumns describe_result(const Statement& statement) {
-  const bool loose = statement.connection.product().loosely_typed;
-  SQLSMALLINT count = 0;
-  statement.check(SQLNumResultCols(statement, &count));
+  const size_t count = statement.result_columns();
   SqlColumns columns;
-  for (SQLUSMALLINT number = 1; number <= count; ++number) {
+  for (SQLUSMALLINT number = 1; std::cmp_less_equal(number, count); ++number) {
     Declaration declared{.type_name = fold_case(statement.text_of(number, SQL_DESC_TYPE_NAME))};
-    const std::string name = statement.describe(number, declared.code, declared.size, declared.digits);
+    std::string name = statement.describe(number, declared.code, declared.size, declared.digits);
     statement.check(SQLColAttribute(statement, number, SQL_DESC_UNSIGNED, nullptr, 0, nullptr, &declared.is_unsigned));
-    SqlColumn column{name, declared.type(loose)};
-    column.is_number = column.type.is_number() || declared.is_called(kExactNumbers);
-    column.is_single = declared.code == SQL_REAL;
-    if (!loose) column.second_digits = std::clamp<int>(declared.digits, 0, column.second_digits);
-    columns.push_back(std::move(column));
+    columns.push_back(declared.column(std::move(name), statement.connection.product()));
   }
   return columns;
 }
@@ -104,6 +141,36 @@ std::optional<SqlTable> find_table(const Connection& connection, const TableName
     undo();
   }
   return std::nullopt;
+}
+
+void add_limits_of_storage(SqlTable& table, const Connection& connection) {
+  const CatalogQueries& catalog = connection.product().catalog;
+  const std::vector<AnswerRow> conditions = ask_about(table.name, connection, catalog.lossy_columns);
+  const std::vector<AnswerRow> code_pages = ask_about(table.name, connection, catalog.code_pages);
+  for (SqlColumn& column : table.columns) {
+    // Values of our own types are checked before they are sent.
+    if (column.type.is_text()) column.changes_if = answer_for(column, conditions);
+    if (column.has_code_page) column.code_page = encoding_of_code_page(answer_for(column, code_pages));
+  }
+}
+
+std::optional<TableName> full_name_of(const TableName& table, const Connection& connection) {
+  const std::vector<AnswerRow> rows = ask_about(table, connection, connection.product().catalog.full_name);
+  return rows.empty() ? std::nullopt : std::optional(TableName{rows.front()});
+}
+
+std::optional<std::string> engine_without_rollback(const TableName& full_name, const Connection& connection) {
+  const std::vector<AnswerRow> rows =
+      ask_about(full_name, connection, connection.product().catalog.engine_without_rollback);
+  return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
+}
+
+std::vector<ForeignKey> foreign_keys_to(const TableName& full_name, const Connection& connection) {
+  std::vector<ForeignKey> keys;
+  for (const AnswerRow& row : ask_about(full_name, connection, connection.product().catalog.children)) {
+    keys.push_back({TableName{{row[0], row[1]}}, row[2]});
+  }
+  return keys;
 }
 
 }  // namespace rowturn

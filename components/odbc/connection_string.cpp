@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <map>
+
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -23,9 +25,7 @@ std::vector<Setting> settings_of(absl::string_view text) {
 
 bool is_secret(const Setting& setting) {
   static const RE2 kKey("pwd|pass|secret|token|key$|credential");
-  // Some drivers hand a second connection string on to their client library.
-  static const RE2 kInner("(?i)(pwd|password) *=");
-  return RE2::PartialMatch(setting.key, kKey) || RE2::PartialMatch(setting.value, kInner);
+  return RE2::PartialMatch(setting.key, kKey);
 }
 
 std::string without_braces(const std::string& value) {
@@ -35,7 +35,44 @@ std::string without_braces(const std::string& value) {
   return inner;
 }
 
+/// Some drivers hand a second connection string on to their client library. That may cut a password at a space or an
+/// equals sign and quote the piece that it cannot read, so each piece is a secret too.
+std::vector<std::string> inner_secrets(const std::string& value) {
+  static const RE2 kPassword(
+      R"((?is)(?:pwd|password)\s*=\s*('(?:[^'\\]|\\.)*'\S*|.*?))"
+      R"((?:\s+(?:host|hostaddr|port|dbname|user|options|ssl\w+|connect_timeout|application_name)\s*=|$))");
+  static const RE2 kInAddress(R"(://[^:/@]*:(.*)@)");
+  static const RE2 kPiece(R"(([^\s=']+))");
+  std::vector<std::string> secrets;
+  for (const RE2* pattern : {&kPassword, &kInAddress}) {
+    absl::string_view rest = value;
+    for (absl::string_view password; RE2::FindAndConsume(&rest, *pattern, &password);) {
+      secrets.insert(secrets.end(), {value, std::string(password)});
+      for (std::string piece; RE2::FindAndConsume(&password, kPiece, &piece);) secrets.push_back(piece);
+    }
+  }
+  return secrets;
+}
+
+std::multimap<std::string, std::string> plain_settings(const std::string& text) {
+  std::multimap<std::string, std::string> plain;
+  for (const Setting& setting : settings_of(text)) plain.emplace(setting.key, without_braces(setting.value));
+  return plain;
+}
+
 }  // namespace
+
+bool ConnectionString::says_the_same_as(const ConnectionString& other) const {
+  return plain_settings(text) == plain_settings(other.text);
+}
+
+std::string ConnectionString::session_setup() const {
+  std::string setup;
+  for (const auto& [key, value] : plain_settings(text)) {
+    if (key == "connsettings" || key == "initstmt" || (key == "pqopt" && value.contains("options"))) setup += value;
+  }
+  return setup;
+}
 
 std::string ConnectionString::with(std::string_view defaults) const {
   const std::vector<Setting> given = settings_of(text);
@@ -56,6 +93,7 @@ void read_option(const Json& json, ConnectionString& connection, Reading& readin
   for (const Setting& setting : settings) {
     if (is_secret(setting))
       reading.secrets.insert(reading.secrets.end(), {setting.value, without_braces(setting.value)});
+    reading.secrets.append_range(inner_secrets(without_braces(setting.value)));
   }
 }
 

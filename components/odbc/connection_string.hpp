@@ -10,7 +10,10 @@ struct ConnectionString {
 
   /// The text with those of the `defaults`, written in the same way, that it does not set itself.
   std::string with(std::string_view defaults) const;
-  bool operator==(const ConnectionString&) const = default;
+  /// Whether it has the same settings, in any order and spelling.
+  bool says_the_same_as(const ConnectionString& other) const;
+  /// The statements and options that it has the server start a session with.
+  std::string session_setup() const;
 };
 void read_option(const Json& json, ConnectionString& connection, Reading& reading);
 Json option_schema(Of<ConnectionString>);

@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 #include <simdutf.h>
 
+#include "components/odbc/lock_watch.hpp"
+#include "components/odbc/prepared_query.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -65,6 +67,7 @@ bool OdbcError::is_missing_table() const {
 }
 
 bool OdbcError::is_fault_of_row(const Product& product) const {
+  if (std::ranges::contains(product.table_faults, number)) return false;
   // Data, constraints, views' checks, what triggers raise, and a value too large for an index.
   constexpr auto kClasses = std::to_array<std::string_view>({"22", "23", "27", "44", "45", "P0", "54000"});
   return std::ranges::any_of(kClasses, [&](std::string_view start) { return state.starts_with(start); }) ||
@@ -93,21 +96,23 @@ OdbcError Handle::error() const {
     return true;
   };
   // Warnings may come before the error, and are all that the driver manager has for a missing driver.
-  for (SQLSMALLINT record = 1; record == 1 || found.state.starts_with("00") || found.state.starts_with("01");
-       ++record) {
+  for (SQLSMALLINT record = 1; record == 1 || found.is_warning(); ++record) {
     if (!(is_wide ? read(SQLGetDiagRecW, record, Reply<SQLWCHAR>()) : read(SQLGetDiagRec, record, Reply<SQLCHAR>())))
       break;
   }
   return found;
 }
 
-Connection::Connection(const ConnectionString& connection, const Run& of_run)
+Connection::Connection(const ConnectionString& connection, const Run& of_run, Watched for_locks)
     : run(of_run), environment_(SQL_HANDLE_ENV, nullptr), handle_(SQL_HANDLE_DBC, for_odbc_3(environment_)) {
+  if (for_locks == Watched::yes) watch_ = std::make_unique<LockWatch>(*this, connection);
   connect(connection.text);
   try {
     explained("cannot set up the connection", [&] {
       product_ = &Product::called(information(SQL_DBMS_NAME));
-      handle_.is_wide = !RE2::PartialMatch(information(SQL_DRIVER_NAME), "psqlodbca|sqlite3?odbc");
+      const std::string driver = information(SQL_DRIVER_NAME);
+      handle_.is_wide = !RE2::PartialMatch(driver, "psqlodbca|sqlite3?odbc");
+      binds_long_as_unsized_ = driver.contains("msodbcsql");
       if (const std::string mark = information(SQL_IDENTIFIER_QUOTE_CHAR); mark.size() == 1 && mark != " ") {
         quote_mark_ = mark[0];
       }
@@ -118,6 +123,9 @@ Connection::Connection(const ConnectionString& connection, const Run& of_run)
       }
       for (const std::string_view sql : product_->session) execute(sql);
       handle_.check(SQLSetConnectAttr(handle_, SQL_ATTR_AUTOCOMMIT, std::bit_cast<SQLPOINTER>(SQL_AUTOCOMMIT_OFF), 0));
+      for (const AnswerRow& row : ask(*this, product_->catalog.session)) session_ = {row[0], row[1], row[2]};
+      roll_back();
+      if (watch_) watch_->identify();
     });
   } catch (...) {
     SQLDisconnect(handle_);
@@ -132,7 +140,8 @@ Connection::~Connection() {
 
 void Connection::connect(const std::string& text) {
   const auto call = [&](auto connect, auto argument) {
-    return connect(handle_, nullptr, argument.data(), SQL_NTS, nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT);
+    return watched(
+        [&] { return connect(handle_, nullptr, argument.data(), SQL_NTS, nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT); });
   };
   if (SQL_SUCCEEDED(is_wide() ? call(SQLDriverConnectW, wide_argument(text))
                               : call(SQLDriverConnect, narrow_argument(text)))) {
@@ -164,11 +173,22 @@ void Connection::execute(std::string_view sql) const {
   if (sql.empty()) return;
   const Statement statement(*this);
   statement.check(statement.wait_for([&](SQLHANDLE handle) { return execute_on(handle, sql); }));
+  // An error may wait behind the counts of a trigger's statements.
+  while (statement.next_result()) {
+  }
+}
+
+void Connection::commit() const {
+  handle_.check(watched([&] { return SQLEndTran(SQL_HANDLE_DBC, handle_, SQL_COMMIT); }));
+}
+
+SQLRETURN Connection::watched(const std::function<SQLRETURN()>& call, SQLHANDLE statement) const {
+  return watch_ ? watch_->during(statement, call) : call();
 }
 
 void Connection::clean_up(std::string_view sql) const {
   const Statement statement(*this);
-  statement.check(execute_on(statement, sql));
+  statement.check(watched([&] { return execute_on(statement, sql); }));
   commit();
 }
 
@@ -177,9 +197,27 @@ SQLRETURN Connection::execute_on(SQLHANDLE statement, std::string_view sql) cons
                    : SQLExecDirect(statement, narrow_argument(sql).data(), SQL_NTS);
 }
 
+SQLRETURN Statement::wait_for(const std::function<SQLRETURN(SQLHANDLE)>& call) const {
+  connection.run.check_stop();
+  const std::stop_callback cancel(connection.run.stop, [this] { SQLCancel(*this); });
+  const SQLRETURN result = connection.watched([&] { return call(*this); }, *this);
+  connection.run.check_stop();
+  if (result != SQL_SUCCESS_WITH_INFO || !connection.product().errors_come_as_warnings) return result;
+  const OdbcError said = error();
+  return said.state.empty() || said.is_warning() ? result : SQLRETURN{SQL_ERROR};
+}
+
 void Statement::prepare(std::string_view sql) const {
-  check(connection.is_wide() ? SQLPrepareW(*this, wide_argument(sql).data(), SQL_NTS)
-                             : SQLPrepare(*this, narrow_argument(sql).data(), SQL_NTS));
+  check(connection.watched([&] {
+    return connection.is_wide() ? SQLPrepareW(*this, wide_argument(sql).data(), SQL_NTS)
+                                : SQLPrepare(*this, narrow_argument(sql).data(), SQL_NTS);
+  }));
+}
+
+size_t Statement::result_columns() const {
+  SQLSMALLINT count = 0;
+  check(connection.watched([&] { return SQLNumResultCols(*this, &count); }));
+  return count;
 }
 
 void Statement::set(SQLINTEGER attribute, const void* value) const {

@@ -18,6 +18,7 @@ class OdbcError : public RunError {
   OdbcError(std::string sql_state, int native, const std::string& message)
       : RunError(message), state(std::move(sql_state)), number(native) {}
 
+  bool is_warning() const { return state.starts_with("00") || state.starts_with("01"); }
   bool is_lost_connection() const { return state.starts_with("08") || state.starts_with("57P"); }
   bool is_missing_table() const;
   /// Whether a row is to blame, and not the statement, the server or the connection.
@@ -47,13 +48,31 @@ class Handle {
   SQLHANDLE handle_ = nullptr;
 };
 
+class LockWatch;
+
 /// A session whose work is rolled back unless it is committed.
 class Connection {
  public:
-  Connection(const ConnectionString& connection, const Run& of_run);
+  /// The answer to `CatalogQueries::session`.
+  struct Session {
+    std::string server;
+    std::string context;
+    std::string number;
+  };
+  enum class Watched : uint8_t { no, yes };
+
+  Connection(const ConnectionString& connection, const Run& of_run, Watched for_locks = Watched::yes);
   ~Connection();
 
   const Product& product() const { return *product_; }
+  const Session& session() const { return session_; }
+  /// Also true where the server cannot be told from others of its kind.
+  bool shares_server_with(const Connection& other) const {
+    return product_ == other.product_ && session_.server == other.session_.server;
+  }
+  /// Whether a long value is bound as a type of size 0. Microsoft's drivers would send ODBC's long types as NTEXT or
+  /// TEXT, which newer collations refuse; FreeTDS sends those as (MAX), and would take size 0 for 1.
+  bool binds_long_as_unsized() const { return binds_long_as_unsized_; }
   /// Whether text travels as UTF-16. Drivers without that take UTF-8; others would use the locale's encoding.
   bool is_wide() const { return handle_.is_wide; }
   char quote_mark() const { return quote_mark_; }
@@ -66,8 +85,10 @@ class Connection {
   void execute(std::string_view sql) const;
   /// Executes and commits, even when the run has been stopped.
   void clean_up(std::string_view sql) const;
-  void commit() const { handle_.check(SQLEndTran(SQL_HANDLE_DBC, handle_, SQL_COMMIT)); }
+  void commit() const;
   void roll_back() const { handle_.check(SQLEndTran(SQL_HANDLE_DBC, handle_, SQL_ROLLBACK)); }
+  /// Makes a call that may wait for a lock. If it is given, `statement` can be cancelled.
+  SQLRETURN watched(const std::function<SQLRETURN()>& call, SQLHANDLE statement = nullptr) const;
 
   const Run& run;
 
@@ -81,6 +102,9 @@ class Connection {
   Handle handle_;
   const Product* product_ = nullptr;
   char quote_mark_ = '"';
+  bool binds_long_as_unsized_ = false;
+  Session session_;
+  std::unique_ptr<LockWatch> watch_;
 };
 
 class Statement : public Handle {
@@ -91,20 +115,16 @@ class Statement : public Handle {
   void prepare(std::string_view sql) const;
   void set(SQLINTEGER attribute, const void* value) const;
   void set(SQLINTEGER attribute, size_t value) const { set(attribute, std::bit_cast<const void*>(value)); }
+  size_t result_columns() const;
   /// Returns the name of a result column, which counts from 1.
   std::string describe(SQLUSMALLINT column, SQLSMALLINT& type, SQLULEN& size, SQLSMALLINT& digits) const;
   /// A text attribute of a result column.
   std::string text_of(SQLUSMALLINT column, SQLUSMALLINT attribute) const;
 
   /// Makes a call that may wait for the server, and cancels it if the run is stopped.
-  template <class Call>
-  SQLRETURN wait_for(Call call) const {
-    connection.run.check_stop();
-    const std::stop_callback cancel(connection.run.stop, [this] { SQLCancel(*this); });
-    const SQLRETURN result = call(*this);
-    connection.run.check_stop();
-    return result;
-  }
+  SQLRETURN wait_for(const std::function<SQLRETURN(SQLHANDLE)>& call) const;
+  /// Returns false if there is none.
+  bool next_result() const { return check(wait_for(SQLMoreResults)); }
 
   const Connection& connection;
 };
@@ -116,6 +136,17 @@ decltype(auto) explained(std::string_view failure, Step step) {
     return step();
   } catch (const OdbcError& error) {
     fail("{}: {}{}", failure, error.is_lost_connection() ? "the connection was lost: " : "", error.what());
+  }
+}
+
+/// Runs `step` for another node than the one that is at work, and gives a failure that node's name.
+template <class Step>
+void blaming(const std::string& node, Step step) {
+  try {
+    step();
+  } catch (RunError& error) {
+    if (error.node.empty()) error.node = node;
+    throw;
   }
 }
 

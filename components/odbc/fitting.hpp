@@ -10,4 +10,7 @@ namespace rowturn {
 ParameterValues fit(const Column& column, const Field& field, const SqlColumn& target, const Connection& connection,
                     Faults& faults);
 
+/// The message for such a value.
+std::string would_change(std::string_view shown, std::string_view reason);
+
 }  // namespace rowturn

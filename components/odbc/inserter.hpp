@@ -14,14 +14,18 @@ struct Block {
 /// The INSERT into some columns of one table.
 class Inserter {
  public:
-  Inserter(const Connection& connection, const TableName& table, const SqlColumns& columns);
+  /// With `row_by_row`, no statement holds more than one row.
+  Inserter(const Connection& connection, const TableName& table, const SqlColumns& columns, bool row_by_row);
 
   /// Safe on any thread.
   std::vector<Block> lay_out(std::span<const ParameterValues> columns, std::span<const Row> rows) const;
-  /// If it throws, some of the rows may have gone in.
-  void insert(Block& block, size_t first, size_t count);
+  /// Returns less than `count` if the database has skipped rows. If it throws, some of the rows may have gone in.
+  size_t insert(Block& block, size_t first, size_t count);
 
  private:
+  /// Executes a statement that holds `rows` rows, and returns how many it says have gone in.
+  size_t execute(const Statement& statement, size_t rows) const;
+
   Statement by_array_;
   std::vector<SQLUSMALLINT> statuses_;
   size_t most_rows_;               ///< in a block

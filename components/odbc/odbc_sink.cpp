@@ -1,138 +1,159 @@
 #include "components/components.hpp"
 #include "components/description.hpp"
-#include "components/odbc/fitting.hpp"
-#include "components/odbc/inserter.hpp"
-#include "components/odbc/transaction.hpp"
+#include "components/odbc/table_writer.hpp"
+#include "core/io/spool.hpp"
 
 namespace rowturn {
 namespace {
 
-enum class Mode : uint8_t { append, replace };
+/// Writes rows as they come.
+class TableSink : public Operator {
+ public:
+  explicit TableSink(std::shared_ptr<TableWriter> writer) : writer_(std::move(writer)) { lanes = 1; }
 
-std::span<const std::string_view> choices(Mode) {
-  static constexpr auto kNames = std::to_array<std::string_view>({"append", "replace"});
-  return kNames;
-}
+  void start() override { writer_->open(); }
+  void process(Work& work) const override {
+    work.notes<TableWriter::Load>() = writer_->lay_out(work.input, work.faults);
+  }
+  void in_order(Work& work, size_t /*lane*/) override {
+    writer_->write(work.notes<TableWriter::Load>(), work.faults);
+    if (work.last) --writer_->table.unfinished_sinks;
+  }
+  void complete(Work& work) const override { work.emit(work.input.columns); }
 
-struct SinkOptions {
-  ConnectionString connection;
-  TableName table;
-  Mode mode = Mode::append;
+ private:
+  std::shared_ptr<TableWriter> writer_;
 };
 
-/// For each input column, the table's column that takes it.
-SqlColumns match_columns(const Schema& input, const SqlTable& table) {
-  const Schema columns = schema_of(table.columns);
-  Problems problems;
-  SqlColumns targets;
-  for (const Field& field : input) {
-    const std::optional<size_t> found = columns.find(field.name);
-    if (!found) {
-      problems.add("table", fmt::format("{} has no column {}{}", table.name.shown(), quote(field.name),
-                                        suggest(field.name, columns.names())));
-    } else if (std::ranges::count(targets, table.columns[*found].name, &SqlColumn::name) > 0) {
-      problems.add("table", fmt::format("two input columns match the table's column {}", quote(columns[*found].name)));
-    } else {
-      targets.push_back(table.columns[*found]);
-    }
-  }
-  problems.raise();
-  return targets;
-}
-
-class TableWriter : public Operator {
+/// Writes the rows that a `ChildSink` has kept. If its parents come later in the flow, the rows are passed on now and
+/// written just before the commit.
+class KeptRows : public Source {
  public:
-  TableWriter(const SinkOptions& options, const Schema& input, Context& context)
-      : options_(options), context_(context), failure_("cannot write to table " + options.table.shown()) {
-    outputs = {input};
+  KeptRows(std::shared_ptr<TableWriter> writer, std::deque<Stored> batches, Context& context)
+      : writer_(std::move(writer)), replay_(std::move(batches)), spool_(context) {
     lanes = 1;
-    description = Description(described::Insert{options.connection.text, options.table, options.mode == Mode::replace,
-                                                [this] { return look_up(); }});
-    // A wrong password or column must not wait for the hour that a sort before this node may take.
-    if (context.run.executes) look_up();
-  }
-
-  void start() override {
-    transaction_ = &Transaction::of(options_.connection, context_.run);
-    explained(failure_, [&] {
-      std::optional<SqlTable> table = transaction_->find(options_.table);
-      if (!table) {
-        transaction_->create(options_.table, outputs[0]);
-        context_.log->info("creating table {}", options_.table.shown());
-        table = transaction_->find(options_.table);
-      }
-      if (!table) fail("{}: it was created, and cannot be found", failure_);
-      targets_ = match_columns(outputs[0], *table);
-      transaction_->open(table->name, options_.mode == Mode::replace);
-      inserter_.emplace(transaction_->connection(), table->name, targets_);
+    if (writer_->table.has_whole_parents()) {
+      --writer_->table.unfinished_sinks;  // nothing asks before these rows are in
+      return;
+    }
+    postponed_ = std::make_shared<std::vector<Stored>>();
+    writer_->transaction.postpone(writer_->table, [writer = writer_, batches = postponed_, &context] {
+      blaming(context.node, [&] {
+        for (const Stored& stored : *batches) write_or_fail(*writer, stored.load(), context.run);
+      });
     });
   }
 
+  Cut cut(Work& work, size_t rows) override { return replay_.cut(work.notes<Notes>().replayed, rows); }
+
   void process(Work& work) const override {
-    std::vector<ParameterValues> columns;
-    for (size_t i = 0; i < targets_.size() && !work.last; ++i) {
-      columns.push_back(
-          fit(work.input.columns[i], outputs[0][i], targets_[i], transaction_->connection(), work.faults));
-    }
-    work.notes<std::vector<Block>>() = inserter_->lay_out(columns, work.faults.surviving_rows(work.input.rows));
+    Notes& notes = work.notes<Notes>();
+    notes.replayed.outputs.resize(1);
+    replay_.process(notes.replayed);
+    work.input = std::move(notes.replayed.outputs[0]);
+    notes.load = writer_->lay_out(work.input, work.faults);
   }
 
   void in_order(Work& work, size_t /*lane*/) override {
-    const std::scoped_lock turn(transaction_->turn);
-    explained(failure_, [&] {
-      for (Block& block : work.notes<std::vector<Block>>()) insert(block, 0, block.rows.size(), work.faults);
-    });
+    if (!postponed_) return writer_->write(work.notes<Notes>().load, work.faults);
+    // On disk, since the transaction outlives the node's count of memory.
+    const Batch fitting = work.faults.survivors(work.input);
+    if (fitting.rows > 0) postponed_->push_back(spool_.spill(fitting));
   }
 
   void complete(Work& work) const override { work.emit(work.input.columns); }
 
  private:
-  std::optional<described::Insert::Existing> look_up() const {
-    const auto table =
-        explained(failure_, [&] { return Transaction::of(options_.connection, context_.run).find(options_.table); });
-    if (!table) return std::nullopt;
-    return {{table->name, schema_of(match_columns(outputs[0], *table))}};
+  struct Notes {
+    Work replayed;
+    TableWriter::Load load;
+  };
+
+  static void write_or_fail(TableWriter& writer, const Batch& batch, const Run& run) {
+    Faults faults;
+    TableWriter::Load load = writer.lay_out(batch, faults);
+    writer.write(load, faults);
+    if (faults.empty()) return;
+    const Fault fault = std::move(faults).decisive().front();
+    fail(
+        "rejected: {}: {}\nTo redirect or ignore such rows, put this node after those that fill the tables it refers "
+        "to.",
+        run.origins.describe(batch.origins[fault.row]), fault.message);
   }
 
-  /// Drivers disagree on what they say about each row of an array, so one that fails is undone and halved.
-  void insert(Block& block, size_t first, size_t count, Faults& faults) {
-    if (doomed_) return;
-    const auto reason = transaction_->attempt([&] { inserter_->insert(block, first, count); });
-    if (!reason) return;
-    if (count > 1) {
-      insert(block, first, count / 2, faults);
-      insert(block, first + count / 2, count - count / 2, faults);
-      return;
-    }
-    faults.add(block.rows[first], Code::rejected, {}, [&] { return "the database refused the row: " + *reason; });
-    doomed_ = context_.policy[Code::rejected] == Disposition::fail;
-  }
-
-  const SinkOptions& options_;
-  Context& context_;
-  std::string failure_;
-  Transaction* transaction_ = nullptr;
-  SqlColumns targets_;
-  std::optional<Inserter> inserter_;
-  bool doomed_ = false;  ///< a refused row is about to fail the run
+  std::shared_ptr<TableWriter> writer_;
+  Replay replay_;
+  Spool spool_;
+  std::shared_ptr<std::vector<Stored>> postponed_;
 };
 
-class OdbcSink : public Component {
+/// Keeps its rows until its input ends, since they refer to a table that the run writes too.
+class ChildSink : public Gatherer {
  public:
-  void declare(Options& options) override {
-    options.required("connection", options_.connection,
-                     "The ODBC connection string. Sinks with the same one share a transaction.");
-    options.required("table", options_.table, "The table, as name or schema.name. It is created if it is missing.");
-    options.optional("mode", options_.mode, "Whether the rows are added to the table's, or replace them.");
+  ChildSink(std::shared_ptr<TableWriter> writer, Context& context)
+      : writer_(std::move(writer)), context_(context), spool_(context) {
+    lanes = 1;
   }
 
-  std::unique_ptr<Operator> bind(Binding& binding) const override {
-    if (binding.input().size() == 0) refuse("the input has no columns");
-    return std::make_unique<TableWriter>(options_, binding.input(), binding.context);
+  void start() override { writer_->open(); }
+  void process(Work& work) const override {
+    if (work.input.rows > 0) work.notes<Stored>() = spool_.store(work.input);
+  }
+  void in_order(Work& work, size_t /*lane*/) override {
+    if (work.input.rows > 0) batches_.push_back(std::move(work.notes<Stored>()));
+  }
+  std::unique_ptr<Source> drain() override {
+    return std::make_unique<KeptRows>(writer_, std::move(batches_), context_);
   }
 
  private:
-  SinkOptions options_;
+  std::shared_ptr<TableWriter> writer_;
+  Context& context_;
+  mutable Spool spool_;
+  std::deque<Stored> batches_;
+};
+
+class OdbcSink : public WritesTable {
+ public:
+  void declare(Options& options) override {
+    options.required("connection", destination.connection,
+                     "The ODBC connection string. Sinks that reach one database as one user share a transaction.");
+    options.required("table", destination.table, "The table, as name or schema.name. It is created if it is missing.");
+    options.optional("mode", destination.mode, "Whether the rows are added to the table's, or replace them.");
+    options.optional("allow_skips", destination.allow_skips,
+                     "Counts a row as written even if a trigger or rule keeps it out of the table.");
+  }
+
+  std::unique_ptr<Operator> bind(Binding& binding) const override {
+    const Schema& input = binding.input();
+    if (input.size() == 0) refuse("the input has no columns");
+    const described::Insert insert{destination.connection.text, destination.table,
+                                   destination.mode == WriteMode::replace,
+                                   [this, input, &run = binding.context.run] { return look_up(input, run); }};
+    std::unique_ptr<Operator> sink = std::make_unique<Operator>();
+    if (binding.context.run.executes) {
+      // A wrong password or column must not wait for the hour that a sort before this node may take.
+      insert.look_up();
+      sink = make_sink(input, binding.context);
+    }
+    sink->outputs = {input};
+    sink->description = Description(insert);
+    return sink;
+  }
+
+ private:
+  std::unique_ptr<Operator> make_sink(const Schema& input, Context& context) const {
+    auto writer = std::make_shared<TableWriter>(destination, input, context);
+    if (writer->table.parents.empty()) return std::make_unique<TableSink>(std::move(writer));
+    return std::make_unique<ChildSink>(std::move(writer), context);
+  }
+
+  std::optional<described::Insert::Existing> look_up(const Schema& input, Run& run) const {
+    const auto table = explained(destination.failure(),
+                                 [&] { return Transaction::of(destination.connection, run).find(destination.table); });
+    if (!table) return std::nullopt;
+    return {{table->name, schema_of(match_columns(input, *table))}};
+  }
 };
 
 }  // namespace

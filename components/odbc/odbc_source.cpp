@@ -3,9 +3,10 @@
 
 #include "components/components.hpp"
 #include "components/description.hpp"
+#include "components/odbc/fine_moments.hpp"
 #include "components/odbc/packed_rows.hpp"
-#include "components/odbc/parameters.hpp"
-#include "components/odbc/row_reader.hpp"
+#include "components/odbc/query_result.hpp"
+#include "components/odbc/transaction.hpp"
 #include "core/options/types.hpp"
 #include "core/text/unicode.hpp"
 
@@ -23,54 +24,6 @@ struct OrderColumn {
   }
 };
 
-/// A query with the values for its marks, and the columns that it gives.
-struct Query {
-  std::string label;  ///< for messages
-  std::string sql;
-  std::vector<Constant> values;
-  SqlColumns columns;
-  std::optional<TableName> table;
-  std::vector<described::SortKey> order;
-};
-
-/// A query, prepared and with its values bound.
-class PreparedQuery : public Statement {
- public:
-  PreparedQuery(const Connection& on, std::string_view sql, const std::vector<Constant>& values) : Statement(on) {
-    prepare(sql);
-    SQLSMALLINT marks = 0;
-    check(SQLNumParams(*this, &marks));
-    if (std::cmp_not_equal(marks, values.size()))
-      refuse("bind: it has {} values for the query's {} marks", values.size(), marks);
-    arrays_.reserve(values.size());
-    for (const Constant& value : values) {
-      const bool is_null = is_left_out(value.column);
-      const ParameterValues one(is_null ? make_nulls({}, 1) : value.column, is_null ? Type() : value.type,
-                                on.is_wide());
-      arrays_.emplace_back(one, row_range(0, 1));
-      arrays_.back().bind(*this, arrays_.size(), 0, value.type.is_integer() ? SQL_BIGINT : 0);
-    }
-  }
-
- private:
-  std::vector<ParameterArray> arrays_;
-};
-
-/// The query, giving its values in the form that is read.
-std::string for_reading(const Query& query, const Usage& needed, const Product& product) {
-  if (!product.packs_rows && product.exact_text == "{0}") return query.sql;
-  std::vector<std::string> names;
-  std::vector<std::string> values;
-  for (const bool is_needed : needed) {
-    const std::string& name = names.emplace_back(fmt::format("c{}", names.size()));
-    values.push_back(is_needed ? fmt::format(fmt::runtime(product.exact_text), name) : "NULL");
-  }
-  return fmt::format(
-      "SELECT {}{}{} FROM (WITH rowturn_rows({}) AS (\n{}\n) SELECT * FROM rowturn_rows) AS rowturn_rows",
-      product.packs_rows ? "ROW(" : "", fmt::join(values, ", "), product.packs_rows ? ")" : "", fmt::join(names, ", "),
-      query.sql);
-}
-
 /// Reports and escapes the texts that are not UTF-8.
 Column checked_texts(const Column& column, std::string_view name, Work& work) {
   const Texts texts(column);
@@ -87,16 +40,36 @@ Column checked_texts(const Column& column, std::string_view name, Work& work) {
   return std::move(shown).finish();
 }
 
+/// See `Product::escapes_texts`.
+Column unescaped_texts(const Column& column) {
+  const Texts texts(column);
+  if (!texts.all_bytes().contains('\1')) return column;
+  TextBuilder plain(texts.size());
+  for (size_t row = 0; row < texts.size(); ++row) {
+    const Json escaped = texts[row].starts_with('\1') ? Json::parse(texts[row].substr(1), nullptr, false) : Json();
+    if (escaped.is_string()) {
+      plain.add(escaped.get_ref<const std::string&>());
+    } else {
+      plain.add_padded(texts[row], texts.valid[row]);
+    }
+  }
+  return std::move(plain).finish();
+}
+
 class QueryRows : public Source {
  public:
-  QueryRows(std::unique_ptr<Connection> connection, Query query, const Types& types, Context& context)
-      : connection_(std::move(connection)), query_(std::move(query)), next_(context.run.origins.add(query_.label) + 1) {
+  QueryRows(std::shared_ptr<QueryResult> result, const Types& types, Context& context)
+      : result_(std::move(result)),
+        connection_(*result_->connection),
+        query_(result_->query),
+        next_(context.run.origins.add(query_.label) + 1) {
     const Schema declared = schema_of(query_.columns);
     outputs.resize(1);
     for (const std::optional<TypeSpec>& given : types.of(declared)) {
       const Field& field = declared[specs_.size()];
-      records.add({field.name, RowReader::carrier(query_.columns[specs_.size()], connection_->product())});
-      TypeSpec& spec = specs_.emplace_back(given.value_or(TypeSpec{field.type}));
+      const SqlColumn& column = query_.columns[specs_.size()];
+      records.add({field.name, RowReader::carrier(column, connection_.product())});
+      TypeSpec& spec = specs_.emplace_back(given.value_or(TypeSpec{column.is_fine_moment() ? Type() : field.type}));
       // The database wrote this number, so 1.250 leaves no doubt.
       if (field.type.kind != Kind::string && spec.marks == NumberMarks()) spec.marks.decimal = '.';
       outputs[0].add(spec.field(field.name));
@@ -111,26 +84,17 @@ class QueryRows : public Source {
   void start() override {
     // A conversion that the package asks for may find a fault, even in a column that nothing reads.
     for (size_t i = 0; i < wanted.size(); ++i) wanted[i] = wanted[i] || specs_[i].type != query_.columns[i].type;
-    const Product& product = connection_->product();
-    explained("cannot read " + query_.label, [&] {
-      statement_.emplace(*connection_, for_reading(query_, wanted, product), query_.values);
-      statement_->check(statement_->wait_for(SQLExecute));
-      if (product.packs_rows) {
-        reader_.emplace(*statement_, SqlColumns{packed_column(wanted.size())}, Usage{true});
-      } else {
-        reader_.emplace(*statement_, query_.columns, wanted);
-      }
-    });
+    result_->open(wanted);
   }
 
   Cut cut(Work& work, size_t rows) override {
-    work.input = explained("cannot read " + query_.label, [&] { return reader_->fetch(rows); });
+    work.input = result_->fetch(rows);
     work.input.origins = Origins(std::exchange(next_, next_ + static_cast<Origin>(work.input.rows)));
     return work.input.rows == 0 ? Cut::end : Cut::chunk;
   }
 
   void process(Work& work) const override {
-    if (connection_->product().packs_rows) work.input.columns = unpack_rows(work.input.columns[0], query_.columns);
+    if (connection_.product().packs_rows) work.input.columns = unpack_rows(work.input.columns[0], query_.columns);
     std::vector<Column> columns;
     for (Column& fetched : work.input.columns) {
       const size_t i = columns.size();
@@ -139,8 +103,13 @@ class QueryRows : public Source {
         columns.push_back(make_left_out(work.input.rows));
         continue;
       }
-      if (field.type.is_text() && !RowReader::reads_wide(*connection_))
+      if (field.type.is_text() && connection_.product().escapes_texts) fetched = unescaped_texts(fetched);
+      if (field.type.is_text() && !RowReader::reads_wide(connection_))
         fetched = checked_texts(fetched, field.name, work);
+      if (query_.columns[i].is_fine_moment() && specs_[i].type.kind == Kind::undeclared) {
+        columns.push_back(spell_fine_moments(fetched, work.faults, field.name));
+        continue;
+      }
       // Converting the text itself lets `types` rescue a value that does not fit the column's own type. But a format,
       // or a number, is asked of the date or the bool that the text stands for.
       const Type& own = query_.columns[i].type;
@@ -153,13 +122,22 @@ class QueryRows : public Source {
   }
 
  private:
-  std::unique_ptr<Connection> connection_;
-  Query query_;
+  std::shared_ptr<QueryResult> result_;
+  const Connection& connection_;
+  const Query& query_;
   std::vector<TypeSpec> specs_;
   Origin next_;
-  std::optional<PreparedQuery> statement_;
-  std::optional<RowReader> reader_;
 };
+
+/// A query may reach any table of its server, and would wait for ever for the rows that a sink has changed in one.
+void read_before_sinks_write(const std::shared_ptr<QueryResult>& result, Run& run) {
+  for (const PlannedSink& sink : planned_sinks(run)) {
+    if (!sink.transaction.connection().shares_server_with(*result->connection)) continue;
+    sink.transaction.before_writing([weak = std::weak_ptr(result)] {
+      if (const auto unfinished = weak.lock()) unfinished->read_ahead();
+    });
+  }
+}
 
 class OdbcSource : public Component {
  public:
@@ -182,7 +160,10 @@ class OdbcSource : public Component {
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     auto connection = std::make_unique<Connection>(connection_, binding.context.run);
     Query query = table_ ? of_table(*table_, *connection) : of_query(*connection);
-    auto rows = std::make_unique<QueryRows>(std::move(connection), std::move(query), types_, binding.context);
+    const auto result = std::make_shared<QueryResult>(std::move(connection), std::move(query), binding.context);
+    if (binding.context.run.executes && result->connection->product().readers_wait_for_writers)
+      read_before_sinks_write(result, binding.context.run);
+    auto rows = std::make_unique<QueryRows>(result, types_, binding.context);
     rows->description = rows->describe(connection_);
     return rows;
   }

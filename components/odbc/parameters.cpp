@@ -58,13 +58,14 @@ ParameterArray::ParameterArray(const ParameterValues& values, std::span<const Ro
 
 void ParameterArray::bind(const Statement& statement, size_t number, size_t first, SQLSMALLINT sql_type) {
   constexpr size_t kLongestShort = 4000;
-  const bool is_long = width_ > kLongestShort;
+  const bool is_unsized = width_ > kLongestShort && statement.connection.binds_long_as_unsized();
+  const bool is_long = width_ > kLongestShort && !is_unsized;
   if (c_type_ == SQL_C_DOUBLE) sql_type = SQL_DOUBLE;
   if (c_type_ == SQL_C_BIT) sql_type = SQL_BIT;
   if (c_type_ == SQL_C_BINARY) sql_type = is_long ? SQL_LONGVARBINARY : SQL_VARBINARY;
   if (c_type_ == SQL_C_WCHAR) sql_type = is_long ? SQL_WLONGVARCHAR : SQL_WVARCHAR;
   if (sql_type == 0) sql_type = is_long ? SQL_LONGVARCHAR : SQL_VARCHAR;
-  statement.check(SQLBindParameter(statement, number, SQL_PARAM_INPUT, c_type_, sql_type, width_, 0,
+  statement.check(SQLBindParameter(statement, number, SQL_PARAM_INPUT, c_type_, sql_type, is_unsized ? 0 : width_, 0,
                                    &places_[first * width_], static_cast<SQLLEN>(width_), &sizes_[first]));
 }
 

@@ -12,6 +12,10 @@ class ParameterValues {
 
   /// The most bytes that the row's value takes.
   size_t width(Row row) const;
+  /// Of a value that travels as text; nothing for null.
+  std::optional<std::string_view> text(Row row) const {
+    return texts_ && valid_[row] ? std::optional((*texts_)[row]) : std::nullopt;
+  }
 
  private:
   friend class ParameterArray;

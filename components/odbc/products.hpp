@@ -1,5 +1,6 @@
 #pragma once
 
+#include "components/odbc/catalog_queries.hpp"
 #include "components/sql/sql_words.hpp"
 
 namespace rowturn {
@@ -8,6 +9,7 @@ namespace rowturn {
 struct Product {
   std::string_view name;  ///< how SQL_DBMS_NAME starts
   SqlTypes types;
+  CatalogQueries catalog;
   /// Added to the connection string, unless it sets them.
   std::string_view settings;
   /// Run first, so that values are read and written in ISO forms, and never cut.
@@ -15,6 +17,8 @@ struct Product {
 
   /// Makes a value's text in the database, where the driver's would be inexact.
   std::string_view exact_text = "{0}";
+  /// `exact_text` gives a text that the driver would cut as the character 1 and a JSON string.
+  bool escapes_texts = false;
   /// Rows are read as packed_rows.hpp says, and one that is too long for its place in the array is asked for again.
   bool packs_rows = false;
   /// The driver sends an array as so many statements, so one INSERT of many rows is faster.
@@ -22,6 +26,23 @@ struct Product {
   /// A column may hold any value, whatever its declared type.
   bool loosely_typed = false;
   bool empty_text_is_null = false;
+  /// A plain TIMESTAMP is an instant, given in the session's zone.
+  bool timestamps_are_zoned = false;
+  /// DATETIME counts in 300ths of a second, and SMALLDATETIME in minutes.
+  bool has_coarse_datetimes = false;
+  /// FreeTDS writes the year 1 as 1-01-01.
+  bool shortens_years = false;
+  /// An error that follows some rows leaves the call a success with information.
+  bool errors_come_as_warnings = false;
+  /// The count of an INSERT leaves out the rows that a trigger, a rule or an index has skipped.
+  bool counts_inserted_rows = false;
+  /// A query waits for rows that another session has changed, and not committed.
+  bool readers_wait_for_writers = false;
+
+  /// Keeps other writers out of a table until the commit, where `delete_all` does not.
+  std::string_view lock;
+  /// TRUNCATE would commit in some databases, and in others wait for a source that reads the table.
+  std::string_view delete_all = "DELETE FROM {}";
 
   /// CREATE TABLE commits, even if the driver says otherwise.
   bool creating_commits = false;
@@ -32,6 +53,8 @@ struct Product {
   std::string_view before_commit;
   /// The database's own numbers for faults of a row that its SQLSTATE does not show as such, as ranges.
   std::vector<std::pair<int, int>> row_faults;
+  /// And for those that look like a row's, but that every row would meet.
+  std::vector<int> table_faults;
 
   static const Product& called(std::string_view dbms_name);
 };

@@ -2,6 +2,8 @@
 
 #include <simdutf.h>
 
+#include <charconv>
+
 namespace rowturn {
 namespace {
 
@@ -21,11 +23,14 @@ bool has_open_length(const Type& type) {
 SQLSMALLINT c_type_for(const SqlColumn& column, const Connection& connection) {
   if (column.type.is_binary()) return SQL_C_BINARY;
   if (RowReader::carrier(column, connection.product()).kind == Kind::float64) return SQL_C_DOUBLE;
+  // Drivers spell the single 0.1 as 0.100000001, or cut it to six digits.
+  if (column.is_single && !connection.product().loosely_typed) return SQL_C_FLOAT;
   return column.type.is_text() && RowReader::reads_wide(connection) ? SQL_C_WCHAR : SQL_C_CHAR;
 }
 
 size_t width_for(const Type& type, SQLSMALLINT c_type) {
   if (c_type == SQL_C_DOUBLE) return sizeof(double);
+  if (c_type == SQL_C_FLOAT) return sizeof(float);
   if (has_open_length(type) || type.kind == Kind::undeclared) return kOpenWidth;
   return type.is_text() ? 4 * (type.size + 1) : kNumberWidth;  // a character takes up to 4 bytes in either encoding
 }
@@ -48,7 +53,8 @@ RowReader::RowReader(const Statement& statement, const SqlColumns& columns, cons
     if (!wanted[i]) continue;
     const Type& type = columns[i].type;
     const SQLSMALLINT c_type = c_type_for(columns[i], statement.connection);
-    slots_.push_back({static_cast<SQLUSMALLINT>(i + 1), c_type, width_for(type, c_type), type.kind});
+    slots_.push_back({static_cast<SQLUSMALLINT>(i + 1), c_type, width_for(type, c_type), type.kind,
+                      product.shortens_years && type.is_moment()});
     row_bytes += slots_.back().width + sizeof(SQLLEN);
     // Few drivers can go back to a value that was too long for the array.
     singly = singly || has_open_length(type);
@@ -78,14 +84,23 @@ Batch RowReader::fetch(size_t rows) {
   return batch;
 }
 
+bool RowReader::advance() {
+  if (statement_.check(statement_.wait_for(SQLFetch))) return true;
+  ended_ = true;
+  // A batch or a procedure may still fail after its rows.
+  while (statement_.next_result()) {
+    if (statement_.result_columns() > 0) statement_.connection.run.log->warn("only a query's first result is read");
+  }
+  return false;
+}
+
 size_t RowReader::fetch_array(size_t rows) {
   statement_.set(SQL_ATTR_ROW_ARRAY_SIZE, rows);
-  RawVector<SQLUSMALLINT> statuses(rows, SQL_ROW_SUCCESS);
-  statement_.set(SQL_ATTR_ROW_STATUS_PTR, statuses.data());
-  ended_ = !statement_.check(statement_.wait_for(SQLFetch));
-  if (ended_) return 0;
+  statuses_.assign(rows, SQL_ROW_SUCCESS);
+  statement_.set(SQL_ATTR_ROW_STATUS_PTR, statuses_.data());
+  if (!advance()) return 0;
   // An error in one row of an array is only a warning for the call.
-  if (std::ranges::count(statuses, SQL_ROW_ERROR) > 0) throw statement_.error();
+  if (std::ranges::count(statuses_, SQL_ROW_ERROR) > 0) throw statement_.error();
   for (Slots& slots : slots_) {
     const size_t room = slots.room();
     for (size_t row = 0; row < fetched_; ++row) {
@@ -108,8 +123,7 @@ size_t RowReader::fetch_array(size_t rows) {
 size_t RowReader::fetch_singly(size_t rows) {
   size_t count = 0;
   for (size_t bytes = 0; count < rows && bytes < kArrayBytes; ++count) {
-    ended_ = !statement_.check(statement_.wait_for(SQLFetch));
-    if (ended_) break;
+    if (!advance()) break;
     bytes = 0;
     for (Slots& slots : slots_) {
       slots.collect(get(slots));
@@ -142,6 +156,13 @@ void RowReader::Slots::collect(std::optional<std::string_view> value) {
   if (c_type == SQL_C_DOUBLE) {
     bytes.resize(start + sizeof(double));
     store(&bytes[start], value ? load<double>(value->data()) : 0.0);
+  } else if (value && c_type == SQL_C_FLOAT) {
+    bytes.resize(start + kNumberWidth);
+    bytes.resize(std::to_chars(&bytes[start], bytes.end(), load<float>(value->data())).ptr - bytes.data());
+  } else if (value && pads_years) {
+    constexpr std::string_view kYearOfZeros = "0000";
+    bytes.append(kYearOfZeros.substr(std::min(value->find('-'), kYearOfZeros.size())));
+    bytes.append(*value);
   } else if (value && c_type == SQL_C_WCHAR) {
     const size_t units = value->size() / 2;
     bytes.resize(start + 3 * units);

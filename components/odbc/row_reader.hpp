@@ -27,6 +27,7 @@ class RowReader {
     SQLSMALLINT c_type;
     size_t width;
     Kind kind;
+    bool pads_years;
     Bytes array;
     RawVector<SQLLEN> sizes;
 
@@ -40,6 +41,8 @@ class RowReader {
     Column finish();
   };
 
+  /// Fetches the next row or array. Returns false at the end.
+  bool advance();
   size_t fetch_array(size_t rows);
   size_t fetch_singly(size_t rows);
   /// All of a value in the current row.
@@ -51,6 +54,7 @@ class RowReader {
   size_t capacity_ = 0;  ///< of the arrays; 0 if there are none
   size_t next_rows_;
   SQLULEN fetched_ = 0;
+  std::vector<SQLUSMALLINT> statuses_;
   bool ended_ = false;
   Bytes long_value_;
 };

@@ -72,6 +72,12 @@ class Postgres:
     def tables(self) -> set[str]:
         return {name for (name,) in self.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")}
 
+    def wait_until(self, condition: str) -> None:
+        """Until it holds for another session."""
+        deadline = time.monotonic() + 20
+        while not self.rows(f"SELECT 1 FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND ({condition})"):
+            assert time.monotonic() < deadline
+
     def clear(self) -> None:
         self.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
 
@@ -102,7 +108,7 @@ class Sqlite:
 
     @property
     def connection(self) -> str:
-        return f"Driver={system_driver('libsqlite3odbc.so')};Database={self.file}"
+        return f"Driver={system_driver('libsqlite3odbc.so')};Database={self.file};FKSupport=1"
 
     def execute(self, script: str) -> None:
         with closing(sqlite3.connect(self.file)) as database:

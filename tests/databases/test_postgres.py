@@ -12,12 +12,6 @@ from flows import ODI_PIVOT, ODI_RESULT, ODI_ROWS, PRINT, Node, Runner, inline, 
 from servers import PASSWORD, Postgres
 
 
-def wait_until(postgres: Postgres, condition: str) -> None:
-    deadline = time.monotonic() + 20
-    while not postgres.rows(f"SELECT 1 FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND {condition}"):
-        assert time.monotonic() < deadline
-
-
 def test_odi_pivot_from_table_to_table(runner: Runner, postgres: Postgres) -> None:
     postgres.execute(ODI_ROWS)
     runner.run([source(postgres, table="SALES", order_by="YEAR"), ODI_PIVOT, sink(postgres, "BY_YEAR")]).succeeded()
@@ -105,7 +99,7 @@ def test_a_table_in_a_schema_and_one_with_a_dot(runner: Runner, postgres: Postgr
 
 def test_a_deferred_constraint_stops_every_commit(runner: Runner, postgres: Postgres) -> None:
     postgres.execute("CREATE TABLE t (n INT UNIQUE DEFERRABLE INITIALLY DEFERRED)")
-    other = sink(postgres, "other") | {"connection": postgres.connection + ";"}
+    other = sink(postgres, "other") | {"connection": postgres.connection + ";pqopt={options=-cwork_mem=5MB}"}
     nodes = [inline(["n"], [[1], [1]]), other, sink(postgres, "t"), {"type": "csv_sink", "path": "out.csv"}]
     runner.run(nodes).failed(1, 'cannot commit table "t"', "duplicate key")
     assert postgres.tables() == {"t"}
@@ -174,7 +168,7 @@ def test_a_query_that_breaks_off_fails_the_run(runner: Runner, postgres: Postgre
 def test_a_signal_cancels_the_query(runner: Runner, postgres: Postgres) -> None:
     command = runner.command("run", [source(postgres, query="SELECT 1 AS n FROM pg_sleep(40)"), sink(postgres, "t")])
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        wait_until(postgres, "wait_event = 'PgSleep'")
+        postgres.wait_until("wait_event = 'PgSleep'")
         process.terminate()
         assert "stopped" in process.communicate()[1]
     assert process.returncode == 128 + signal.SIGTERM
