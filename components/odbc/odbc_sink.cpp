@@ -149,8 +149,11 @@ class OdbcSink : public WritesTable {
   }
 
   std::optional<described::Insert::Existing> look_up(const Schema& input, Run& run) const {
-    const auto table = explained(destination.failure(),
-                                 [&] { return Transaction::of(destination.connection, run).find(destination.table); });
+    Transaction& transaction =
+        *explained(destination.failure(), [&] { return &Transaction::of(destination.connection, run); });
+    const auto table = explained(destination.failure(), [&] { return transaction.find(destination.table); });
+    // Printed SQL must not empty a table that the run would refuse to.
+    transaction.load_order().table_of(destination);
     if (!table) return std::nullopt;
     return {{table->name, schema_of(match_columns(input, *table))}};
   }

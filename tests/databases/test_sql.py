@@ -79,6 +79,15 @@ def test_a_child_is_emptied_before_its_parent(runner: Runner, postgres: Postgres
     assert postgres.rows("SELECT * FROM parent, child") == [(2, 2)]
 
 
+def test_a_replace_that_would_cascade_is_refused(runner: Runner, postgres: Postgres) -> None:
+    postgres.execute("CREATE TABLE parent (n INT PRIMARY KEY)")
+    postgres.execute("CREATE TABLE child (n INT REFERENCES parent ON DELETE CASCADE)")
+    nodes = [source(postgres, query="SELECT 2 AS n"), sink(postgres, "parent", mode="replace")]
+    runner.sql(nodes, "postgres").failed(2, '"child"', "ON DELETE CASCADE")
+    postgres.execute(runner.sql([*nodes, sink(postgres, "child", mode="replace")], "postgres").succeeded())
+    assert postgres.rows("SELECT * FROM parent, child") == [(2, 2)]
+
+
 @pytest.mark.parametrize("name", ["sqlite", "duckdb"])
 def test_a_stand_in_is_read_before_it_is_replaced(runner: Runner, name: str) -> None:
     tables = write_tables(runner, 0)
