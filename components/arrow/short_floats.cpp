@@ -25,7 +25,7 @@ double shown_single(float value) {
   // No two decimals of six digits give one float, so one that gives this float is the shortest.
   const double size = std::abs(value);
   double scale = 1;
-  for (double next = 10; next <= 1e12 && size * next < 1e6; next *= 10) scale = next;
+  for (int decimals = 0; decimals < 12 && size * scale < 1e5; ++decimals) scale *= 10;
   const double rounded = std::nearbyint(value * scale) / scale;
   return static_cast<float>(rounded) == value ? rounded : read_back(value);
 }
