@@ -18,6 +18,11 @@ void Secrets::add(std::string secret, std::string shown_as) {
   std::ranges::stable_sort(secrets_, std::greater(), [](const auto& entry) { return entry.first.size(); });
 }
 
+void Secrets::reveal(std::string_view shown_as) {
+  std::erase_if(secrets_,
+                [&](const auto& entry) { return entry.second == shown_as || entry.second == quote(shown_as); });
+}
+
 std::string Secrets::hide(std::string text) const {
   if (empty()) return text;
   std::string hidden;
@@ -56,6 +61,26 @@ size_t Context::allowance() const {
 void Context::fail_for_memory(std::string_view what) const {
   fail("{} does not fit in the memory limit of {}, and cannot spill; raise --memory", what,
        ByteSize{run.memory_limit}.text());
+}
+
+void Context::warn(Warning::Code code, std::string message) {
+  // A glob of a thousand like files needs no thousand warnings.
+  constexpr int kMostAlike = 10;
+  const std::scoped_lock lock(warnings_mutex_);
+  if (std::ranges::count(warnings_, code, &Warning::code) == kMostAlike) return log->info("{}", message);
+  warnings_.push_back({node, code, message});
+  if (run.strict) fail("the run is strict, and has a warning: {}", message);
+  log->warn("{}", message);
+}
+
+bool Context::has_warned(Warning::Code code) const {
+  const std::scoped_lock lock(warnings_mutex_);
+  return std::ranges::contains(warnings_, code, &Warning::code);
+}
+
+std::vector<Warning> Context::warnings() const {
+  const std::scoped_lock lock(warnings_mutex_);
+  return warnings_;
 }
 
 }  // namespace rowturn

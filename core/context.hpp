@@ -14,6 +14,7 @@
 #include "core/io/commit.hpp"
 #include "core/memory.hpp"
 #include "core/options/options.hpp"
+#include "core/warnings.hpp"
 
 namespace rowturn {
 
@@ -23,6 +24,8 @@ class Component;
 class Secrets {
  public:
   void add(std::string secret, std::string shown_as);
+  /// Stops hiding a text that was added with this stand-in.
+  void reveal(std::string_view shown_as);
   bool empty() const { return secrets_.empty(); }
   std::string hide(std::string text) const;
 
@@ -65,6 +68,7 @@ struct Run {
   std::vector<std::pair<std::string, const Component*>> components;
   /// False while a package is only checked, so that a sink leaves its destination alone.
   bool executes = false;
+  bool strict = false;  ///< a warning fails the run
 
   Origination origins;
   Gauge memory;
@@ -94,12 +98,23 @@ struct Context {
   /// How far a source has come, where it knows.
   std::atomic<size_t> bytes_done = 0;
   std::atomic<size_t> bytes_total = 0;
+  std::atomic<size_t> lines_skipped = 0;  ///< by a source, as titles or footers
 
   Holding hold() { return {memory, run.memory}; }
   /// How much this node may hold now. Each node gets a share, even when others have taken all the rest.
   size_t allowance() const;
   /// Fails the run for something that cannot spill.
   [[noreturn]] void fail_for_memory(std::string_view what) const;
+
+  /// Logs and keeps a warning, or fails a strict run. Call it from a step that runs in order.
+  void warn(Warning::Code code, std::string message);
+  /// Whether another warning of this kind would say nothing new.
+  bool has_warned(Warning::Code code) const;
+  std::vector<Warning> warnings() const;
+
+ private:
+  mutable std::mutex warnings_mutex_;
+  std::vector<Warning> warnings_;
 };
 
 }  // namespace rowturn

@@ -6,6 +6,7 @@
 
 #include "core/text/table.hpp"
 #include "core/text/unicode.hpp"
+#include "core/warnings.hpp"
 
 namespace rowturn {
 namespace {
@@ -46,6 +47,12 @@ std::span<const std::string_view> choices(Code) {
   return kNames;
 }
 
+std::span<const std::string_view> choices(Warning::Code) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"titles", "header_like_data", "repeated_name", "repeated_header", "quoted_rows", "total_row", "near_keys"});
+  return kNames;
+}
+
 PackageError::PackageError(std::vector<Problem> found) : runtime_error(describe(found)), problems(std::move(found)) {}
 
 RunError::RunError(Code why, const std::string& message)
@@ -76,8 +83,12 @@ void Problems::raise() const {
 
 std::string quote(std::string_view text) {
   const std::string_view shown = first_characters(text, kLongestQuoted);
-  std::string quoted = "\"";
-  return std::move(quoted.append(printable(shown)).append(shown.size() < text.size() ? "...\"" : "\""));
+  std::string content = printable(shown) + (shown.size() < text.size() ? "..." : "");
+  if (!content.contains('"')) return '"' + content + '"';
+  // Where a value ends must be plain to see, so that none of it is taken for the message's own words.
+  if (!content.contains('\'')) return '\'' + content + '\'';
+  for (size_t at = 0; (at = content.find('"', at)) != std::string::npos; at += 2) content.insert(at, 1, '"');
+  return '"' + content + '"';
 }
 
 std::string point_at(std::string_view text, size_t at) {

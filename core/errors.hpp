@@ -107,7 +107,7 @@ auto for_option(std::string_view option, Step&& step) {
   return std::move(result).value();
 }
 
-/// A value as messages show it: in quotes, escaped, and cut if long.
+/// A value as messages show it: in quotes, escaped, and cut if long. One that holds double quotes gets single ones.
 std::string quote(std::string_view text);
 
 /// ` at character N`, and below it the line of `text` that holds byte `at`, with a caret under that.

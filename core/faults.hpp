@@ -34,6 +34,18 @@ struct Fault {
   std::string message;
 };
 
+/// A number whose marks bear on how the others of its column must be read.
+struct MarkSighting {
+  enum class Shows : uint8_t {
+    either,         ///< as 2.300 does, which was read with a decimal point
+    decimal_comma,  ///< as 1,5 and 1.012.620 do
+  };
+  Row row = 0;
+  Shows shows = Shows::either;
+  std::string column;
+  std::string text;
+};
+
 /// The faults of one batch. A component only reports them; the runtime counts, redirects and fails.
 class Faults {
  public:
@@ -71,6 +83,9 @@ class Faults {
   /// The deciding fault of each row, in row order. Only the first few of those that are ignored have a message.
   std::vector<Fault> decisive() &&;
   const ErrorPolicy& policy() const;
+
+  /// The first numbers of each kind in each column. The run fails if one column has both kinds.
+  std::vector<MarkSighting> sightings;
 
  private:
   enum class Verdict : uint8_t { none, ignored, dropped, redirected, failed };

@@ -2,6 +2,7 @@
 
 #include <any>
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -28,6 +29,8 @@ struct Work {
   size_t dropped = 0;          ///< rows left out without a fault
   std::vector<Batch> outputs;  ///< the regular output, then the named ones
   int64_t nanos = 0;           ///< spent on it so far
+  /// Checks that must see the batches in order, but that no row waits for. They run when the batch is counted.
+  std::vector<std::function<void()>> checks;
 
   /// Makes `columns`, which are aligned with the input, the regular output, less the rows that faults remove.
   void emit(std::vector<Column> columns) { outputs[0] = faults.survivors(input.with(std::move(columns))); }

@@ -34,6 +34,7 @@ class Loader {
     for (size_t index = 0; index < drafts_.size(); ++index) settle_policy(index);
     claim_files(&Reading::files_read, false);
     claim_files(&Reading::files_written, true);
+    reveal_paths();
     return in_running_order(std::move(plan_), problems_);
   }
 
@@ -142,15 +143,49 @@ class Loader {
     }
   }
 
+  /// Whether the rows of an output reach a sink, the host or a reference. `seen` guards against a cycle.
+  bool is_kept(Port port, std::vector<bool>& seen) const {
+    for (size_t index = 0; index < plan_.size(); ++index) {
+      const PlanNode& node = plan_[index];
+      if (node.reference == port) return true;
+      if (seen[index] || !std::ranges::contains(node.inputs, port)) continue;
+      seen[index] = true;
+      if (node.type.ends_with("_sink")) return true;
+      for (size_t output = 0; output < node.error_output(); ++output) {
+        if (is_kept({index, output}, seen)) return true;
+      }
+    }
+    return false;
+  }
+
   void settle_policy(size_t index) {
     const Port errors{index, plan_[index].error_output()};
     const auto reads_them = [&](const PlanNode& node) {
       return node.reference == errors || std::ranges::count(node.inputs, errors) > 0;
     };
     try {
-      plan_[index].policy = drafts_[index].common.policy(std::ranges::any_of(plan_, reads_them));
+      std::vector<bool> seen(plan_.size());
+      plan_[index].policy = drafts_[index].common.policy(std::ranges::any_of(plan_, reads_them), is_kept(errors, seen));
     } catch (const PackageError& error) {
       problems_.absorb(error, plan_[index].id, "on_error");
+    }
+  }
+
+  /// An environment variable that names a file or its folder is no secret, and a message about that file must show it.
+  void reveal_paths() {
+    for (const auto& [shown_as, value] : parameters_.environment()) {
+      const auto starts_with_it = [&](const Reading::Mention& file) {
+        const auto lies_in = [&](const std::filesystem::path& start) {
+          return file.name == start || file.name.starts_with((start / "").string());
+        };
+        return lies_in(value) || lies_in(folder_ / value);
+      };
+      const auto names_a_file = [&](const Draft& draft) {
+        return std::ranges::any_of(draft.reading.files_read, starts_with_it) ||
+               std::ranges::any_of(draft.reading.files_written, starts_with_it);
+      };
+      const bool is_plain = !value.contains("://") && value.find_first_of(";@") == std::string::npos;
+      if (is_plain && std::ranges::any_of(drafts_, names_a_file)) run_.secrets.reveal(shown_as);
     }
   }
 

@@ -31,15 +31,15 @@ void NodeOptions::declare(Options& options, Inputs inputs) {
   options.optional("description", description, "A note for readers.");
   options.optional("on_error", on_error,
                    "fail, redirect or ignore, or an object from error code to one of those. Unset, redirect if the "
-                   "error output is read, else fail.");
+                   "error rows reach a sink, a host or a reference, else fail.");
   options.optional("max_errors", max_errors,
                    R"(The most rows that may be redirected or ignored: a count, or a share such as "5%".)");
 }
 
-ErrorPolicy NodeOptions::policy(bool errors_are_read) const {
+ErrorPolicy NodeOptions::policy(bool errors_are_read, bool errors_are_kept) const {
   ErrorPolicy policy;
   const Disposition otherwise =
-      on_error.otherwise.value_or(errors_are_read ? Disposition::redirect : Disposition::fail);
+      on_error.otherwise.value_or(errors_are_kept ? Disposition::redirect : Disposition::fail);
   std::ranges::transform(on_error.by_code, policy.by_code.begin(),
                          [&](auto given) { return given.value_or(otherwise); });
   if (!errors_are_read && std::ranges::count(policy.by_code, Disposition::redirect) > 0) {

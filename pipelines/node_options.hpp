@@ -30,8 +30,8 @@ struct NodeOptions {
   MaxErrors max_errors;
 
   void declare(Options& options, Inputs inputs);
-  /// Refuses `redirect` if nobody reads the error output.
-  ErrorPolicy policy(bool errors_are_read) const;
+  /// Refuses `redirect` if nobody reads the error output. It is the default if the error rows are kept in the end.
+  ErrorPolicy policy(bool errors_are_read, bool errors_are_kept) const;
 };
 
 /// The top level of a package.

@@ -54,6 +54,7 @@ Json Parameters::value_of(const std::string& name) const {
     if (value == nullptr) refuse("the environment variable {} is not set", name.substr(4));
     if (!is_utf8(value)) refuse("the environment variable {} is not UTF-8", name.substr(4));
     run_.secrets.add(value, "${" + name + "}");
+    environment_["${" + name + "}"] = value;
     return value;
   }
   if (!run_.parameters.contains(name)) refuse_unknown(name, run_.parameters);

@@ -14,6 +14,8 @@ class Parameters {
 
   /// See `Reading::resolve`.
   std::optional<Reading::Resolved> resolve(const Json& json, bool verbatim) const;
+  /// The variables that were read so far, each by its `${env.NAME}`.
+  const std::map<std::string, std::string>& environment() const { return environment_; }
 
  private:
   Json value_of(const std::string& name) const;
@@ -22,6 +24,7 @@ class Parameters {
   Run& run_;
   std::set<std::string> given_;
   std::set<std::string> missing_;
+  mutable std::map<std::string, std::string> environment_;
 };
 
 }  // namespace rowturn

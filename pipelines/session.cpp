@@ -60,6 +60,7 @@ NodeSummary summary_of(const Flow::Node& node, const Flow& flow, const Secrets& 
         {secrets.hide(from.plan.id), from.plan.outputs[port.output], from.ledger.counts().rows_out[port.output]});
   }
   summary.faults = faults_of(counts, secrets);
+  summary.lines_skipped = node.context.lines_skipped;
   summary.bytes_done = node.context.bytes_done;
   summary.bytes_total = node.context.bytes_total;
   return summary;
@@ -83,6 +84,7 @@ Session::Session(const Package& package, const RunOptions& options)
   std::error_code no_folder;  // a spill will say so
   run_.scratch = options.scratch.empty() ? std::filesystem::temp_directory_path(no_folder) : options.scratch;
   run_.stop = options.stop;
+  run_.strict = options.strict;
   run_.log = std::make_shared<spdlog::logger>("", std::make_shared<HidingSink>(options.logger, run_.secrets));
   run_.log->set_level(options.logger ? options.logger->level() : spdlog::level::off);
   if (options.logger) run_.log->flush_on(options.logger->flush_level());
@@ -165,6 +167,9 @@ Summary Session::summary(Summary::Status status) const {
   if (package.contains("name")) summary.name = scalar_text(package["name"]);
   std::map<size_t, NodeSummary> in_package_order;
   for (const Flow::Node& node : flow_->nodes()) {
+    for (const Warning& warning : node.context.warnings()) {
+      summary.warnings.push_back({run_.secrets.hide(warning.node), warning.code, run_.secrets.hide(warning.message)});
+    }
     if (!node.plan.internal) in_package_order[node.plan.position] = summary_of(node, *flow_, run_.secrets);
     // The node that infers types has the position of the one that it serves.
     const auto served = in_package_order.find(node.plan.position);

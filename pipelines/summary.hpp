@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/options/options.hpp"
+#include "core/warnings.hpp"
 
 namespace rowturn {
 
@@ -45,6 +46,7 @@ struct NodeSummary {
   size_t bytes_total = 0;
   std::vector<EdgeSummary> from;
   std::vector<FaultSummary> faults;
+  size_t lines_skipped = 0;  ///< by a source, as titles or footers
 };
 
 /// What a run has done. It holds no secret.
@@ -58,9 +60,12 @@ struct Summary {
   std::string failed_node;
   std::string name;  ///< of the package
   size_t threads = 0;
+  std::vector<Warning> warnings;  ///< in the order of the nodes
 
   /// As `--summary` writes it.
   Json json() const;
 };
+
+std::span<const std::string_view> choices(Summary::Status);
 
 }  // namespace rowturn

@@ -98,7 +98,7 @@ bool is_regular(const FileSet::Member& member) {
 class IpcInput {
  public:
   IpcInput(const FileSet::Member& member, const Run& run) : doing_("cannot read " + member.name + " as Arrow IPC") {
-    member.check_unchanged(false);
+    member.check_unchanged();
     auto options = arrow::ipc::IpcReadOptions::Defaults();
     options.use_threads = false;
     input_ = std::make_shared<ArrowInput>(member.path, run);
@@ -139,7 +139,7 @@ class IpcInput {
 class ArrowReader : public TableSource {
  public:
   ArrowReader(const FileOptions& options, const Types& types, Context& of_node)
-      : TableSource(FileSet(options, of_node.run), of_node) {
+      : TableSource(FileSet(options, of_node), of_node) {
     bool all_regular = true;
     for (size_t file = 0; file < files.size(); ++file) {
       all_regular = all_regular && is_regular(files[file]);
@@ -147,7 +147,7 @@ class ArrowReader : public TableSource {
       files.add_columns(file, from_arrow(*input->schema()));
       if (file == 0) input_ = std::move(input);
     }
-    set_types(types.of(files.columns().schema()));
+    set_types(files.bind_types(types, files.columns().schema()));
     if (all_regular) overlap_windows();
   }
 

@@ -1,116 +1,41 @@
 #include "components/csv/csv_head.hpp"
 
+#include "components/csv/csv_sample.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
 
-constexpr std::string_view kDelimiters = ",;\t|";
-constexpr size_t kMostColumns = 1'000'000;
+/// Past this many, leading comments count as lines of the sample like any other.
+constexpr size_t kMostComments = 50'000;
 
-/// The first records of a file, under one dialect.
-struct Sample {
-  Dialect dialect;
-  std::vector<SampleRow> rows;
-  std::vector<std::string_view> raw;  ///< each with its line end
-  std::vector<bool> broken;
-  size_t header = 0;
-
-  Sample(std::string_view text, const Dialect& of_text, bool complete, size_t line) : dialect(of_text) {
-    const Structure found = scan(text, dialect, complete);
-    SampleRow row{line};
-    size_t start = 0;
-    for (size_t i = 1; i < found.separators.size() && row.cells.size() <= kMostColumns; ++i) {
-      const size_t begin = found.separators[i - 1] + 1;
-      const size_t end = found.separators[i];
-      const bool ends_record = text[end] != dialect.delimiter;
-      const bool is_broken = ends_record && std::ranges::binary_search(found.broken_line_ends, found.separators[i]);
-      row.cells.push_back(cell(without_line_end(text.substr(begin, end - begin)), is_broken));
-      if (!ends_record) continue;
-      raw.push_back(text.substr(start, end + 1 - start));
-      broken.push_back(is_broken);
-      start = end + 1;
-      line += skim(raw.back(), {.max_record = dialect.max_record}, true).lines;
-      rows.push_back(std::exchange(row, {line}));
-    }
-    if (row.cells.size() > kMostColumns && rows.empty()) fail("line {} has more than {} columns", line, kMostColumns);
-    header = first_filled(rows);
-  }
-
-  std::string cell(std::string_view field, bool is_broken) const {
-    field = trim(field);
-    if (is_broken || dialect.quote == 0 || field.size() < 2 || field[0] != dialect.quote ||
-        field.back() != dialect.quote) {
-      return std::string(field);
-    }
-    std::string text(field.size(), '\0');
-    text.resize(undouble_quotes(field.substr(1, field.size() - 2), dialect.quote, text.data()) - text.data());
-    return std::string(trim(text));
-  }
-
-  void drop_footer(size_t lines) {
-    for (; lines > 0 && rows.size() > header + 1; rows.pop_back()) lines -= rows.back().filled() > 0 ? 1 : 0;
-  }
-
-  /// Whether all records have the same number of fields, and more than one.
-  bool is_table() const {
-    return std::ranges::all_of(rows, [&](const SampleRow& row) {
-      return row.filled() == 0 || (row.cells.size() > 1 && row.cells.size() == rows[header].cells.size());
-    });
-  }
-};
-
-/// The most frequent delimiter outside quotes in the first record of `text`.
-char delimiter_of(std::string_view text, char quote) {
-  std::array<size_t, kDelimiters.size()> counts{};
-  bool inside = false;
-  char before = ',';
-  for (const char byte : text) {
-    if (byte == quote &&
-        (inside || before == quote || before == ' ' || kDelimiters.find(before) != std::string::npos)) {
-      inside = !inside;
-    }
-    before = byte;
-    if (inside) continue;
-    if (byte == '\n' || byte == '\r') break;
-    if (const size_t which = kDelimiters.find(byte); which != std::string::npos) ++counts[which];
-  }
-  return kDelimiters[std::ranges::max_element(counts) - counts.begin()];
-}
-
-bool spaces_follow_separators(std::string_view header, const Dialect& dialect) {
-  const Structure found = scan(header, dialect, true);
-  const std::span<const Row> inner(found.separators.data() + 1, found.separators.size() - 2);
-  const size_t last = without_line_end(header).size() - 1;
-  const auto spaced = [&](Row at) { return header[at + 1] == ' '; };
-  return std::ranges::any_of(inner, spaced) &&
-         std::ranges::all_of(inner, [&](Row at) { return spaced(at) || std::cmp_equal(at, last); });
-}
+bool is_empty_line(std::string_view line) { return line.find_first_not_of(" \r\n") == std::string_view::npos; }
 
 class HeadReader {
  public:
-  HeadReader(TextInput& input, const std::string& name, const CsvOptions& options, spdlog::logger& log)
+  HeadReader(TextInput& input, const std::string& name, const CsvOptions& options, Context& context)
       : input_(input),
         name_(name),
         options_(options),
-        log_(log),
-        dialect_{options.delimiter, options.quote.mark, options.trim.value_or(true), options.max_record.bytes},
-        lines_above_(options.header.skip.value_or(0)) {}
+        context_(context),
+        header_rows_(options.head.header_rows()),
+        dialect_{options.delimiter, options.quote.mark, options.trim.value_or(true), options.max_record.bytes,
+                 options.escape},
+        lines_above_(options.head.skip.value_or(0)) {}
 
   CsvHead read() {
     read_sep_line();
-    const size_t header_rows = options_.header.rows;
+    if (header_rows_ > 0) pass_empty_lines();
+    const size_t least_rows = std::max<size_t>(header_rows_, 1);
     // A pipe need not wait for the lines below its header if nothing is left to guess from them.
-    size_t lines = options_.header.skip ? std::max<size_t>(header_rows, 1) : kSampleLines + header_rows;
-    Sample sample = guess(lines);
-    const auto has_header = [&] { return sample.header + std::max<size_t>(header_rows, 1) <= sample.rows.size(); };
-    if (has_header() && lines < kSampleLines &&
-        sample.rows[sample.header + header_rows - (header_rows > 0 ? 1 : 0)].cells.back().empty()) {
-      sample = guess(lines = kSampleLines + header_rows);
-    }
-    while (!has_header() && more_follows_) sample = guess(++lines < kSampleLines ? lines : lines *= 2);
-    if (!has_header() && (header_rows > 0 || options_.header.names.empty())) {
-      fail("{} {}, where a header is due", name_, lines_above_ > 0 ? R"(ends within the lines in "skip")" : "is empty");
+    size_t lines = options_.head.skip ? least_rows : count_comments() + kSampleLines + header_rows_;
+    CsvSample sample = take_sample(lines);
+    const auto has_header = [&] { return sample.header + least_rows <= sample.rows.size(); };
+    while (!has_header() && more_follows_) sample = take_sample(++lines < kSampleLines ? lines : lines *= 2);
+    if (options_.head.skip && has_header() && needs_rows(sample)) sample = take_sample(lines + kSampleLines);
+    if (!has_header() && (header_rows_ > 0 || options_.head.names.empty())) {
+      fail("{} {}, where a header is due", name_,
+           options_.head.skip > 0 ? R"(ends within the lines in "skip")" : "is empty");
     }
     return settle(sample);
   }
@@ -118,6 +43,8 @@ class HeadReader {
  private:
   void read_sep_line() {
     const std::string_view text = input_.peek(1, dialect_.max_record);
+    if (text.starts_with("PK\3\4"))
+      fail("{} is a zip archive, such as an .xlsx workbook, and not text; an excel_source reads workbooks", name_);
     const std::string_view line = first_line(text, input_.ended());
     const std::string_view content = without_line_end(line);
     if (!equal_ignoring_ascii_case(content.substr(0, 4), "sep=") || content.size() != 5) return;
@@ -126,9 +53,33 @@ class HeadReader {
     ++lines_above_;
   }
 
+  void pass_empty_lines() {
+    for (size_t size = 1; size > 0; input_.consume(size)) {
+      const std::string_view text = input_.peek(1, dialect_.max_record);
+      size = 0;
+      for (std::string_view line;
+           !(line = first_line(text.substr(size), input_.ended())).empty() && is_empty_line(line); ++lines_above_) {
+        size += line.size();
+      }
+    }
+  }
+
+  /// The lines at the start that begin with #, and the empty ones among them.
+  size_t count_comments() {
+    for (size_t lines = kSampleLines;; lines *= 2) {
+      size_t count = 0;
+      for (std::string_view rest = peek(lines); !rest.empty(); ++count) {
+        const std::string_view line = first_line(rest, true);
+        if (!line.starts_with('#') && !is_empty_line(line)) return count;
+        rest.remove_prefix(line.size());
+      }
+      if (!more_follows_ || count > kMostComments) return count;
+    }
+  }
+
   /// Exactly the first `lines` lines, so that no guess depends on how much of a pipe has arrived.
   std::string_view peek(size_t lines) {
-    const std::string_view text = input_.peek(lines + 1 - (options_.header.skip ? 1 : 0), dialect_.max_record);
+    const std::string_view text = input_.peek(lines + (options_.head.skip ? 0 : 1), dialect_.max_record);
     size_t size = 0;
     for (size_t line = 0; line < lines && size < text.size(); ++line) {
       const size_t next = first_line(text.substr(size), input_.ended()).size();
@@ -141,90 +92,71 @@ class HeadReader {
     return text.substr(0, size);
   }
 
-  Sample sample_as(std::string_view text, char delimiter) const {
-    Dialect dialect = dialect_;
-    dialect.delimiter = delimiter;
-    Sample sample(text, dialect, !more_follows_, lines_above_ + 1);
-    if (!more_follows_) sample.drop_footer(options_.header.footer);
-    return sample;
-  }
-
-  /// The header decides the delimiter, and the delimiter what the titles are, so each delimiter is tried.
-  Sample guess(size_t lines) {
+  CsvSample take_sample(size_t lines) {
     text_ = peek(lines);
-    const std::string_view filled = text_.substr(std::min(text_.find_first_not_of(" \r\n"), text_.size()));
-    const bool told = dialect_.delimiter != 0;
-    const char first = told ? dialect_.delimiter : delimiter_of(filled, dialect_.quote);
-    Sample best = sample_as(text_, first);
-    const bool settled = told || options_.header.skip || best.is_table();
-    size_t best_line = 0;
-    for (const char delimiter : settled ? std::string_view(&first, 1) : kDelimiters) {
-      if (text_.find(delimiter) == std::string_view::npos) continue;
-      std::optional<Sample> other =
-          delimiter == best.dialect.delimiter ? std::nullopt : std::optional(sample_as(text_, delimiter));
-      const Sample& tried = other ? *other : best;
-      size_t row = tried.rows.size();
-      while (row-- > 0 && !(options_.header.follows_titles(tried.rows, row) &&
-                            (told || delimiter_of(tried.raw[row], dialect_.quote) == delimiter))) {
-      }
-      if (row >= tried.rows.size() || tried.rows[row].line <= best_line) continue;
-      best_line = tried.rows[row].line;
-      if (other) best = std::move(*other);
-      best.header = row;
-    }
-    return best;
+    return CsvSample::read(text_, dialect_, options_.head, !more_follows_, lines_above_ + 1);
   }
 
-  CsvHead settle(const Sample& sample) {
-    const size_t header_rows = options_.header.rows;
-    const size_t first = header_rows == 0 ? 0 : sample.header;
-    const auto table = std::span(sample.rows).subspan(std::min(sample.header, sample.rows.size()));
-    CsvHead head{sample.dialect, options_.header.columns(table), 0, lines_above_};
-    head.fields = std::max(head.columns.size(), table.empty() ? 0 : table[0].cells.size());
-    head.dialect.trim =
-        options_.trim.value_or(header_rows > 0 && spaces_follow_separators(sample.raw[first], sample.dialect));
+  /// Whether the header leaves something open that the rows can settle. No pipe is held up for a mere warning.
+  bool needs_rows(const CsvSample& sample) const {
+    const SampleRow& last = sample.rows[sample.header + std::max<size_t>(header_rows_, 1) - 1];
+    return last.cells.back().empty() || (dialect_.delimiter == 0 && sample.has_rival_delimiter()) ||
+           (!options_.trim && header_rows_ > 0 && sample.is_spaced(sample.header)) ||
+           (!options_.head.header && last.has_values() && input_.can_reopen());
+  }
 
+  /// Fails for bytes or quotes that no header or title can have.
+  void check(const CsvSample& sample, size_t row) const {
+    const std::string_view raw = without_line_end(sample.raw[row]);
+    const size_t line = sample.rows[row].line;
+    if ((row >= sample.header && !is_utf8(raw)) || raw.contains('\0')) {
+      throw RunError(Code::encoding, fmt::format("{}, line {}: {}", name_, line, options_.encoding.describe_bad(raw)));
+    }
+    if (row >= sample.header && sample.broken[row]) {
+      throw RunError(Code::malformed_row,
+                     fmt::format(R"({}, line {}: the header {} has a quote that is not closed; see "quote" and "skip")",
+                                 name_, line, quote(raw)));
+    }
+  }
+
+  CsvHead settle(const CsvSample& sample) {
+    const size_t rows_above = header_rows_ == 0 ? 0 : sample.header + header_rows_;
     size_t size = 0;
-    for (size_t row = 0; row < first + header_rows; ++row) {
-      const std::string_view raw = without_line_end(sample.raw[row]);
-      const size_t line = sample.rows[row].line;
-      if ((row >= first && !is_utf8(raw)) || raw.find('\0') != std::string_view::npos) {
-        throw RunError(Code::encoding,
-                       fmt::format("{}, line {}: {}", name_, line, options_.encoding.describe_bad(raw)));
-      }
-      if (row >= first && sample.broken[row]) {
-        throw RunError(
-            Code::malformed_row,
-            fmt::format(R"({}, line {}: the header {} has a quote that is not closed; see "quote" and "skip")", name_,
-                        line, quote(raw)));
-      }
-      if (row >= first) head.fields = std::max(head.fields, sample.rows[row].cells.size());
+    for (size_t row = 0; row < rows_above; ++row) {
+      check(sample, row);
       size += sample.raw[row].size();
     }
-    head.lines_above += skim(text_.substr(0, size), {.max_record = dialect_.max_record}, true).lines;
-    log_guesses(sample, head);
+    CsvHead head{{sample.rows, sample.header, options_.head, name_, context_, {}}, sample.dialect};
+    head.fields = head.columns = head.table.columns.size();
+    for (size_t row = sample.header;
+         row < std::min(sample.header + std::max<size_t>(header_rows_, 1), sample.rows.size()); ++row) {
+      head.fields = std::max(head.fields, sample.rows[row].cells.size());
+      if (head.table.watches_for_header() && sample.rows[row].filled() > 0)
+        head.header_records.emplace_back(without_line_end(sample.raw[row]));
+    }
+    head.dialect.trim = options_.trim.value_or(header_rows_ > 0 && sample.is_spaced_throughout());
+    head.lines_above = lines_above_ + skim(text_.substr(0, size), {.max_record = dialect_.max_record}, true).lines;
+    log_guesses(head);
     input_.consume(size);
     return head;
   }
 
-  void log_guesses(const Sample& sample, const CsvHead& head) const {
-    if (sample.header > first_filled(sample.rows)) {
-      log_.info(R"({}: took the {} lines above the header for titles; "skip" overrides this)", name_,
-                sample.rows[sample.header].line - 1);
-    }
+  void log_guesses(const CsvHead& head) const {
+    spdlog::logger& log = *context_.log;
     if (dialect_.delimiter == 0 && head.dialect.delimiter != ',') {
-      log_.info(R"({}: took {} for the delimiter; "delimiter" overrides this)", name_,
-                Json(std::string(1, head.dialect.delimiter)).dump());
+      log.info(R"({}: took {} for the delimiter; "delimiter" overrides this)", name_,
+               Json(std::string(1, head.dialect.delimiter)).dump());
     }
     if (head.dialect.trim && !options_.trim)
-      log_.info(R"({}: trimming fields, as the header is spaced; "trim" overrides this)", name_);
-    if (head.fields > head.columns.size()) log_.info("{}: left out the nameless, empty end of each line", name_);
+      log.info(R"({}: trimming fields, as a space follows each separator; "trim" overrides this)", name_);
+    if (head.fields > head.columns) log.info("{}: left out the nameless, empty end of each line", name_);
   }
 
   TextInput& input_;
   const std::string& name_;
   const CsvOptions& options_;
-  spdlog::logger& log_;
+  Context& context_;
+  size_t header_rows_;
   Dialect dialect_;
   size_t lines_above_;
   std::string_view text_;
@@ -233,16 +165,8 @@ class HeadReader {
 
 }  // namespace
 
-CsvHead CsvHead::read(TextInput& input, const std::string& name, const CsvOptions& options, spdlog::logger& log) {
-  return HeadReader(input, name, options, log).read();
-}
-
-char* undouble_quotes(std::string_view content, char quote, char* out) {
-  for (size_t at = content.find(quote); at != std::string_view::npos; at = content.find(quote)) {
-    out = std::copy_n(content.data(), at + 1, out);
-    content.remove_prefix(std::min(at + 2, content.size()));
-  }
-  return std::ranges::copy(content, out).out;
+CsvHead CsvHead::read(TextInput& input, const std::string& name, const CsvOptions& options, Context& context) {
+  return HeadReader(input, name, options, context).read();
 }
 
 }  // namespace rowturn

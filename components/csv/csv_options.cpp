@@ -13,7 +13,7 @@ std::span<const std::string_view> choices(BlankRows) {
 }
 
 void read_option(const Json& json, Quote& quote, Reading& reading) {
-  quote.mark = 0;
+  quote = {.mark = 0, .given = true};
   if (!json.is_null()) read_option(json, quote.mark, reading);
 }
 
@@ -22,13 +22,14 @@ Json option_schema(Of<Quote>) { return {{"type", {"string", "null"}}, {"default"
 void CsvOptions::declare(Options& options) {
   files.declare(options);
   fields.declare(options);
-  header.declare(options);
-  options.optional("delimiter", delimiter, "Unset, the most frequent in the header of comma, semicolon, tab and bar.");
+  head.declare(options);
+  options.optional("delimiter", delimiter,
+                   "Unset, the first of tab, semicolon, bar and comma that fits the header and the rows.");
   options.optional("quote", quote, "The quote character, or null for none.");
+  options.optional("escape", escape, "A character, such as a backslash, that makes the next one literal.");
   options.optional("encoding", encoding, "Any encoding that iconv knows.");
   options.optional("quoted_null", quoted_null, "With false, a quoted field is never null.");
-  options.optional("trim", trim,
-                   "Strips outer spaces from fields. Unset, on if a space follows each header separator.");
+  options.optional("trim", trim, "Strips outer spaces from fields. Unset, on if a space follows each separator.");
   options.optional("short_rows", short_rows, "Whether a row with too few fields is an error, or padded with nulls.");
   options.optional("blank_rows", blank_rows, "With keep, a line of only separators is a row of nulls.");
   options.optional("max_record", max_record, "The longest record, up to 256MB.");
@@ -37,6 +38,9 @@ void CsvOptions::declare(Options& options) {
 void CsvOptions::check() const {
   fields.check();
   if (delimiter != 0 && delimiter == quote.mark) refuse(R"("delimiter" and "quote" must differ)");
+  if (escape != 0 && (escape == delimiter || escape == quote.mark)) {
+    refuse(R"("escape" must differ from "delimiter" and "quote"; a doubled quote needs no option)");
+  }
   if (max_record.bytes > size_t{256} << 20U) refuse(R"("max_record" can be 256MB at most)");
 }
 

@@ -2,7 +2,7 @@
 
 #include "components/files/file_set.hpp"
 #include "components/text/encoding.hpp"
-#include "components/text/header.hpp"
+#include "components/text/table_head.hpp"
 #include "components/text/text_columns.hpp"
 
 namespace rowturn {
@@ -15,6 +15,7 @@ std::span<const std::string_view> choices(BlankRows);
 /// One character, or null for none.
 struct Quote {
   char mark = '"';
+  bool given = false;
 };
 void read_option(const Json& json, Quote& quote, Reading& reading);
 Json option_schema(Of<Quote>);
@@ -22,9 +23,10 @@ Json option_schema(Of<Quote>);
 struct CsvOptions {
   FileOptions files;
   FieldOptions fields;
-  HeaderOptions header;
+  HeadOptions head;
   char delimiter = 0;
   Quote quote;
+  char escape = 0;
   Encoding encoding;
   bool quoted_null = true;
   std::optional<bool> trim;

@@ -1,6 +1,7 @@
 #include "components/csv/csv_records.hpp"
 
-#include "components/csv/csv_head.hpp"
+#include "components/csv/csv_sample.hpp"
+#include "core/data/keys.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -14,11 +15,11 @@ char* with_spare_room(TextChunk& chunk) {
 
 }  // namespace
 
-CsvRecords::CsvRecords(TextChunk& chunk, const Dialect& dialect, size_t columns, size_t fields,
-                       const CsvOptions& options, Work& work)
-    : dialect_(dialect),
-      columns_(columns),
-      fields_(fields),
+CsvRecords::CsvRecords(TextChunk& chunk, const CsvHead& head, const CsvOptions& options, Work& work)
+    : head_(head),
+      dialect_(head.dialect),
+      columns_(head.columns),
+      fields_(head.fields),
       options_(options),
       work_(work),
       first_(chunk.first),
@@ -26,7 +27,8 @@ CsvRecords::CsvRecords(TextChunk& chunk, const Dialect& dialect, size_t columns,
       found_(std::move(chunk.found)),
       rows_(found_.records),
       bounds_(found_.separators.data()),
-      stride_(columns) {
+      stride_(columns_) {
+  has_escapes_ = dialect_.escape != 0 && std::string_view(text_, found_.size).contains(dialect_.escape);
   if (!is_regular()) regularise();
   work.input.rows = rows_;
   number_lines();
@@ -37,6 +39,28 @@ bool CsvRecords::is_blank(std::string_view record) const {
       record, [&](char byte) { return byte == dialect_.delimiter || byte == ' ' || byte == '\t' || byte == '\r'; });
 }
 
+bool CsvRecords::is_header(std::string_view record) const {
+  if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());  // of files that were joined
+  return std::ranges::contains(head_.header_records, without_line_end(record));
+}
+
+/// For a chunk that is otherwise regular. The first word of a record rules out nearly all.
+bool CsvRecords::holds_header() const {
+  constexpr uint32_t kMarkBytes = 0xBFBBEF;
+  const Row* const end = &found_.separators.back();
+  for (const std::string& header : head_.header_records) {
+    const uint64_t start = head_of<1>(view(Bytes(std::span(header))))[0];
+    const uint64_t mask = header.size() < 8 ? (uint64_t{1} << (8 * header.size())) - 1 : ~uint64_t{0};
+    for (const Row* before = bounds_; before != end; before += columns_) {
+      const auto word = load<uint64_t>(text_ + *before + 1);
+      if (((word & mask) == start || (word & 0xFFFFFFU) == kMarkBytes) && is_header(between(*before, before[columns_])))
+          [[unlikely]]
+        return true;
+    }
+  }
+  return false;
+}
+
 bool CsvRecords::is_regular() const {
   if (found_.separators.size() != rows_ * columns_ + 1 || !found_.broken_line_ends.empty()) return false;
   const char delimiter = dialect_.delimiter;
@@ -45,7 +69,7 @@ bool CsvRecords::is_regular() const {
     const auto first = static_cast<unsigned char>(text_[*before + 1]);
     if ((text_[*before + 1] == delimiter || first <= ' ') && is_blank(between(*before, before[columns_]))) return false;
   }
-  return is_utf8({text_, found_.size});
+  return is_utf8({text_, found_.size}) && !holds_header();
 }
 
 void CsvRecords::regularise() {
@@ -64,7 +88,10 @@ void CsvRecords::regularise() {
     broken += is_broken ? 1 : 0;
     const std::string_view record = between(*before, end);
     const bool blank = columns_ > 1 ? is_blank(record) : without_line_end(record).empty();
-    if (blank && columns_ > 1 && (options_.blank_rows == BlankRows::skip || count == 1)) {
+    const bool repeats_header = is_header(record);
+    if (repeats_header && !repeated_header) repeated_header = line;
+    if ((blank && columns_ > 1 && (options_.blank_rows == BlankRows::skip || count == 1)) ||
+        (repeats_header && head_.table.drops_header())) {
       ++work_.dropped;
     } else {
       const size_t usable = blank ? 0 : usable_fields(before, count, is_broken, check_bytes);
@@ -83,8 +110,12 @@ void CsvRecords::regularise() {
 size_t CsvRecords::usable_fields(const Row* separators, size_t count, bool broken, bool check_bytes) {
   const std::string_view record = without_line_end(between(separators[0], separators[count]));
   const auto malformed = [&](auto reason) {
-    work_.faults.add(rows_, Code::malformed_row, {},
-                     [&] { return quote(options_.encoding.escape(record)) + " " + reason(); });
+    work_.faults.add(rows_, Code::malformed_row, {}, [&] {
+      const bool has_escape = dialect_.escape == 0 && (record.contains(std::string{'\\', dialect_.quote}) ||
+                                                       record.contains(std::string{'\\', dialect_.delimiter}));
+      return quote(options_.encoding.escape(record)) + " " + reason() +
+             (has_escape ? R"(; if its backslash is an escape, set "escape": "\\")" : "");
+    });
     return 0;
   };
   if (check_bytes && !is_utf8(record)) {
@@ -115,7 +146,7 @@ size_t CsvRecords::usable_fields(const Row* separators, size_t count, bool broke
 
 void CsvRecords::number_lines() {
   if (usable_.empty() && !found_.inner_line_ends.empty()) {
-    found_.inner_line_ends.push_back(std::numeric_limits<Row>::max());
+    found_.inner_line_ends.push_back(std::numeric_limits<Row>::max());  // a sentinel
     const Row* inner = found_.inner_line_ends.begin();
     origins_.resize(rows_);
     for (size_t row = 0; row < rows_; ++row) {
@@ -129,7 +160,8 @@ void CsvRecords::number_lines() {
 
 Column CsvRecords::parse(size_t field, const TypeSpec& spec, std::string_view name) {
   const Spans fields{text_, bounds_ + field, bounds_ + field + 1, stride_, 1, rows_};
-  bool as_they_stand = !dialect_.trim && usable_.empty() && !(found_.has_returns && field + 1 == columns_);
+  bool as_they_stand =
+      !dialect_.trim && dialect_.escape == 0 && usable_.empty() && !(found_.has_returns && field + 1 == columns_);
   for (size_t row = 0; found_.has_quotes && as_they_stand && row < rows_; ++row)
     as_they_stand = *fields[row].data() != dialect_.quote;
   return as_they_stand ? parse_column(fields, {}, spec, work_.faults, name) : parse_refined(fields, field, spec, name);
@@ -157,29 +189,69 @@ Column CsvRecords::parse_refined(const Spans& all_fields, size_t field, const Ty
     ends[row] = static_cast<Row>(text.end() - base) - inset;
   }
   const auto text_at = [&](size_t row) { return std::string_view(base + begins[row], base + ends[row]); };
+  // A null is known by how it is written, so that \N is one and \\N is not.
+  const bool marks_nulls = !options_.quoted_null || dialect_.escape != 0;
+  for (size_t row = 0; marks_nulls && row < rows_; ++row) {
+    if ((quoted[row] == 0 || options_.quoted_null) && std::ranges::contains(spec.nulls, text_at(row))) valid[row] = 0;
+  }
   char* spare = text_ + found_.size;
-  for (const Row row : found_.has_doubled_quotes ? rows_where(quoted) : Rows()) {
-    if (text_at(row).find(dialect_.quote) == std::string_view::npos) continue;
-    const char* start = std::exchange(spare, undouble_quotes(text_at(row), dialect_.quote, spare));
+
+  for (const Row row : has_escapes_ ? rows_where(valid) : found_.has_doubled_quotes ? rows_where(quoted) : Rows()) {
+    if (!text_at(row).contains(dialect_.quote) && !(has_escapes_ && text_at(row).contains(dialect_.escape))) continue;
+    const char* start = std::exchange(spare, unescape_field(text_at(row), quoted[row] != 0, dialect_, spare));
     begins[row] = static_cast<Row>(start - base);
     ends[row] = static_cast<Row>(spare - base);
   }
-  for (size_t row = 0; !options_.quoted_null && row < rows_; ++row) {
-    if (quoted[row] == 0 && std::ranges::count(spec.nulls, text_at(row)) > 0) valid[row] = 0;
-  }
   const Spans refined{text_, begins.data(), ends.data(), 1, 0, rows_};
-  if (options_.quoted_null) return parse_column(refined, std::move(valid), spec, work_.faults, name);
+  if (!marks_nulls) return parse_column(refined, std::move(valid), spec, work_.faults, name);
   TypeSpec never_null = spec;
   never_null.nulls.clear();
   return parse_column(refined, std::move(valid), never_null, work_.faults, name);
 }
 
+std::string_view CsvRecords::record_of(size_t row) const {
+  return between(bounds_[row * stride_], usable_.empty() ? bounds_[(row + 1) * stride_] : record_ends_[row]);
+}
+
 std::vector<std::string_view> CsvRecords::raw() const {
   std::vector<std::string_view> records(rows_);
-  for (size_t row = 0; row < rows_; ++row) {
-    records[row] = between(bounds_[row * stride_], usable_.empty() ? bounds_[(row + 1) * stride_] : record_ends_[row]);
-  }
+  for (size_t row = 0; row < rows_; ++row) records[row] = record_of(row);
   return records;
+}
+
+std::string_view CsvRecords::label(size_t row) const {
+  const std::string_view record = record_of(row);
+  const std::string_view rest = record.substr(
+      std::min(record.find_first_not_of(std::string{' ', dialect_.delimiter, dialect_.quote}), record.size()));
+  return rest.substr(0, rest.find_first_of(std::string{'\r', dialect_.delimiter, dialect_.quote}));
+}
+
+bool CsvRecords::has_row_on_each_line(std::string_view record) const {
+  size_t fields = 1;
+  for (size_t at = 0; at < record.size(); ++at) {
+    const char byte = record[at];
+    if (byte == dialect_.delimiter) {
+      // In prose, a space follows a comma.
+      if (++fields > fields_ || (record.substr(at + 1).starts_with(' ') && !dialect_.trim)) return false;
+    } else if (byte == '\n' || (byte == '\r' && !record.substr(at + 1).starts_with('\n'))) {
+      if (std::exchange(fields, 1) < columns_) return false;
+    }
+  }
+  return fields >= columns_;
+}
+
+std::optional<size_t> CsvRecords::find_quoted_rows() const {
+  if (columns_ < 2 || !found_.has_quotes) return std::nullopt;
+  size_t row = 0;
+  for (const Row line_end : found_.inner_line_ends) {
+    if (std::cmp_greater(line_end, found_.size)) break;
+    while (row < rows_ && record_of(row).end() < text_ + line_end) ++row;
+    if (row == rows_) break;
+    if (record_of(row).data() > text_ + line_end) continue;
+    if (has_row_on_each_line(without_line_end(record_of(row)))) return row;
+    ++row;
+  }
+  return std::nullopt;
 }
 
 }  // namespace rowturn

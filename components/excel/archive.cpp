@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 #include <zip.h>
 
+#include "components/text/encoding.hpp"
 #include "core/io/file.hpp"
 #include "core/options/options.hpp"
 
@@ -11,16 +12,32 @@ namespace {
 
 constexpr size_t kPieceSize = 256 << 10;
 
-/// False at the end, where libzip has also checked the part's checksum.
-bool unpack_more(zip_file_t* part, Bytes& into) {
-  const size_t before = into.size();
-  into.resize(before + kPieceSize);
-  const zip_int64_t got = zip_fread(part, into.data() + before, kPieceSize);
-  if (got < 0) fail("it is damaged: {}", zip_file_strerror(part));
-  into.resize(before + got);
+class PartStream : public ByteStream {
+ public:
+  explicit PartStream(zip_file_t* part) : part_(part, zip_fclose) {}
+
+  bool ready(std::chrono::milliseconds /*patience*/) override { return true; }
+
+  /// At the end, libzip has also checked the part's checksum.
+  bool read(Bytes& into, size_t most) override {
+    const size_t before = into.size();
+    into.resize(before + most);
+    const zip_int64_t got = zip_fread(part_.get(), into.data() + before, most);
+    if (got < 0) fail("it is damaged: {}", zip_file_strerror(part_.get()));
+    into.resize(before + got);
+    return got > 0;
+  }
+
+ private:
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> part_;
+};
+
+/// False at the end.
+bool unpack_more(ByteStream& part, Bytes& into) {
+  const bool more = part.read(into, kPieceSize);
   if (into.size() > Archive::kLargestHeld)
     fail("a row or a small part of it unpacks to more than {}", ByteSize{Archive::kLargestHeld}.text());
-  return got > 0;
+  return more;
 }
 
 }  // namespace
@@ -33,30 +50,61 @@ Archive::Archive(const std::string& path) : zip_(nullptr, zip_discard) {
     fail("it is not a whole .xlsx file; an .xls file, or one with a password, must first be saved as a plain .xlsx");
 }
 
-bool Archive::has(const std::string& part) const {
-  return zip_name_locate(zip_.get(), part.c_str(), ZIP_FL_NOCASE) >= 0;
+int64_t Archive::locate(std::string part) const {
+  if (const int64_t index = zip_name_locate(zip_.get(), part.c_str(), ZIP_FL_NOCASE); index >= 0) return index;
+  std::ranges::replace(part, '/', '\\');  // as some writers on Windows have it
+  return zip_name_locate(zip_.get(), part.c_str(), ZIP_FL_NOCASE);
 }
 
-std::unique_ptr<zip_file, int (*)(zip_file*)> Archive::open_part(const std::string& part) const {
-  zip_file_t* file = zip_fopen(zip_.get(), part.c_str(), ZIP_FL_NOCASE);
+bool Archive::has(const std::string& part) const { return locate(part) >= 0; }
+
+std::unique_ptr<ByteStream> Archive::open_part(const std::string& part) const {
+  const int64_t index = locate(part);
+  zip_file_t* file = index < 0 ? nullptr : zip_fopen_index(zip_.get(), index, 0);
   if (file == nullptr) fail("it is not a whole .xlsx file: {}: {}", quote(part), zip_strerror(zip_.get()));
-  return {file, zip_fclose};
+  return std::make_unique<PartStream>(file);
+}
+
+std::unique_ptr<ByteStream> Archive::open_xml(const std::string& part) const {
+  Bytes mark;
+  open_part(part)->read(mark, 2);
+  const bool is_utf16 = view(mark) == "\xFF\xFE" || view(mark) == "\xFE\xFF";
+  return Encoding{is_utf16 ? "UTF-16" : "UTF-8"}.decode(open_part(part));
+}
+
+void Archive::for_each_attribute(const std::string& part, const std::string& element, const std::string& attribute,
+                                 const std::function<void(std::string_view)>& take) const {
+  const RE2 wanted(fmt::format(R"(<(?:[\w.-]+:)?{}\s[^>]*?\b{}=["']([^"']*))", element, attribute), RE2::Latin1);
+  Bytes held;
+  for (const auto xml = open_xml(part); unpack_more(*xml, held);) {
+    const size_t whole = view(held).rfind('>') + 1;
+    absl::string_view tags = view(held).substr(0, whole);
+    if (view(held).contains(element)) {
+      for (absl::string_view value; RE2::FindAndConsume(&tags, wanted, &value);) take(value);
+    }
+    held = Bytes(std::span(view(held).substr(whole)));
+  }
 }
 
 void Archive::scan(const std::string& part, const std::function<void(std::string_view, Attributes)>& open) const {
   struct Opener : XmlHandler {
     explicit Opener(const std::function<void(std::string_view, Attributes)>& to_call) : call(to_call) {}
-    void open(std::string_view name, Attributes attributes) override { call(name, attributes); }
+    void open(std::string_view name, Attributes attributes) override {
+      open_choices += name == "Choice" ? 1 : 0;
+      if (open_choices == 0) call(name, attributes);
+    }
+    void close(std::string_view name) override { open_choices -= name == "Choice" ? 1 : 0; }
+    int open_choices = 0;
     const std::function<void(std::string_view, Attributes)>& call;
   } opener(open);
   Bytes xml;
-  for (const auto file = open_part(part); unpack_more(file.get(), xml);) {
+  for (const auto file = open_part(part); unpack_more(*file, xml);) {
   }
   parse_xml(view(xml), false, opener);
 }
 
 Archive::Items::Items(const Archive& archive, const std::string& part, std::string list, std::string item)
-    : file_(archive.open_part(part)), list_(std::move(list)), item_(std::move(item)) {
+    : xml_(archive.open_xml(part)), list_(std::move(list)), item_(std::move(item)) {
   const RE2 opening("<((?:[\\w.-]+:)?)" + list_ + R"((?:\s[^>]*?)?(/?)>)", RE2::Latin1);
   std::string prefix;
   std::string closed;
@@ -75,7 +123,7 @@ Archive::Items::Items(const Archive& archive, const std::string& part, std::stri
 bool Archive::Items::read_more() {
   if ((unpacked_ += kPieceSize) > kLargestStreamed)
     fail("a sheet unpacks to more than {}", ByteSize{kLargestStreamed}.text());
-  return unpack_more(file_.get(), held_);
+  return unpack_more(*xml_, held_);
 }
 
 Bytes Archive::Items::next() {

@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "components/excel/xml.hpp"
+#include "components/files/byte_stream.hpp"
 
 struct zip;
-struct zip_file;
 
 namespace rowturn {
 
@@ -20,8 +20,12 @@ class Archive {
   explicit Archive(const std::string& path);
 
   bool has(const std::string& part) const;
-  /// Calls `open` for each element of a small part.
+  /// Calls `open` for each element of a small part. Of alternate content, it takes the fallback.
   void scan(const std::string& part, const std::function<void(std::string_view, Attributes)>& open) const;
+
+  /// Calls `take` with one attribute of each such element of a large part, which it does not parse.
+  void for_each_attribute(const std::string& part, const std::string& element, const std::string& attribute,
+                          const std::function<void(std::string_view)>& take) const;
 
   /// Gives a large part in pieces that can be parsed apart, each some whole `item` elements of its `list` element.
   class Items {
@@ -33,7 +37,7 @@ class Archive {
    private:
     bool read_more();
 
-    std::unique_ptr<zip_file, int (*)(zip_file*)> file_;
+    std::unique_ptr<ByteStream> xml_;
     std::string list_;
     std::string item_;
     Bytes held_;
@@ -42,7 +46,10 @@ class Archive {
   };
 
  private:
-  std::unique_ptr<zip_file, int (*)(zip_file*)> open_part(const std::string& part) const;
+  int64_t locate(std::string part) const;
+  std::unique_ptr<ByteStream> open_part(const std::string& part) const;
+  /// As UTF-8.
+  std::unique_ptr<ByteStream> open_xml(const std::string& part) const;
 
   std::unique_ptr<zip, void (*)(zip*)> zip_;
 };

@@ -67,6 +67,11 @@ void append_number(std::string_view stored, CellStyle style, bool from_1904, Byt
   const bool read = std::from_chars(stored.begin(), stored.end(), value).ptr == stored.end();
   if (read && style.meaning != CellStyle::Meaning::number && value >= 0 && value < kLastSerial)
     return append_moment(value, style, from_1904, out);
+  if (read && stored.contains('.') && stored.ends_with('0') && stored.find_first_of("eE") == std::string_view::npos) {
+    stored = stored.substr(0, stored.find_last_not_of('0') + 1);
+    if (stored.ends_with('.')) stored.remove_suffix(1);
+    return append_number(value == 0 ? "0" : stored, style, from_1904, out);
+  }
   // Workbooks spell 0.1 as 0.10000000000000001. Short numbers, and whole ones of any length, are exact as they stand.
   const bool noisy = stored.find_first_of("eE") != std::string_view::npos ||
                      (stored.size() > 15 && stored.find('.') != std::string_view::npos);

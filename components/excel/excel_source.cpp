@@ -10,14 +10,14 @@ struct ExcelSource : Component {
   FileOptions files;
   std::optional<std::string> sheet;
   CellRange range;
-  HeaderOptions header;
+  HeadOptions head;
   FieldOptions fields;
 
   void declare(Options& options) override {
     files.declare(options);
     options.optional("sheet", sheet, "The sheet's name, or its position from 1. Unset, the first visible one.");
     options.optional("range", range, "The cells to read, as in B3:F20, B3 or B:F. Unset, all.");
-    header.declare(options);
+    head.declare(options);
     fields.declare(options);
   }
 
@@ -28,14 +28,15 @@ struct ExcelSource : Component {
 class ExcelReader : public TableSource {
  public:
   ExcelReader(const ExcelSource& options, Context& of_node)
-      : TableSource(FileSet(options.files, of_node.run), of_node), options_(options) {
+      : TableSource(FileSet(options.files, of_node), of_node), options_(options) {
     files.make_seekable(true, context);
     for (size_t file = 0; file < files.size(); ++file) {
       auto table = open(file);
-      files.add_columns(file, table->columns());
+      layouts_.push_back(reading(file, [&] { return table->find_layout(files[file].name); }));
+      files.add_columns(file, std::exchange(layouts_.back().head.columns, {}));
       if (file == 0) table_ = std::move(table);
     }
-    specs_ = options.fields.specs(files.columns().schema());
+    specs_ = options.fields.specs(files.bind_types(options.fields.types, files.columns().schema()));
     set_types({specs_.begin(), specs_.end()});
     overlap_windows();
   }
@@ -59,11 +60,10 @@ class ExcelReader : public TableSource {
   }
 
   std::unique_ptr<SheetTable> open(size_t file) const {
-    files[file].check_unchanged(false);
+    files[file].check_unchanged();
     return reading(file, [&] {
       return std::make_unique<SheetTable>(std::make_unique<Workbook>(files[file].path, options_.sheet, context),
-                                          options_.range, options_.header, files[file].name, files[file].origin,
-                                          context);
+                                          options_.range, options_.head, files[file].origin, context);
     });
   }
 
@@ -71,8 +71,8 @@ class ExcelReader : public TableSource {
     std::vector<Piece> window;
     while (table_) {
       const auto commas = files.columns().of_table(file_, [&](size_t column) { return specs_[column].wants_comma(); });
-      for (SheetTable::Part& part : reading(file_, [&] { return table_->next(commas); }))
-        window.push_back({std::move(part.batch), file_, part.blank});
+      for (SheetTable::Part& part : reading(file_, [&] { return table_->next(layouts_[file_], commas); }))
+        window.push_back({std::move(part.batch), file_, part.dropped});
       if (!window.empty()) break;
       table_.reset();
       if (++file_ < files.size()) table_ = open(file_);
@@ -82,6 +82,7 @@ class ExcelReader : public TableSource {
 
   const ExcelSource& options_;
   std::vector<TypeSpec> specs_;
+  std::vector<SheetTable::Layout> layouts_;
   std::unique_ptr<SheetTable> table_;
   size_t file_ = 0;
 };

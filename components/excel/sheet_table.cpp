@@ -23,43 +23,65 @@ void read_option(const Json& json, CellRange& range, Reading& reading) {
 
 Json option_schema(Of<CellRange>) { return {{"type", "string"}}; }
 
-SheetTable::SheetTable(std::unique_ptr<Workbook> book, const CellRange& range, const HeaderOptions& header,
-                       std::string name, Origin origin, Context& context)
+SheetTable::SheetTable(std::unique_ptr<Workbook> book, const CellRange& range, const HeadOptions& options,
+                       Origin origin, Context& context)
     : book_(std::move(book)),
       range_(range),
-      footer_(header.footer),
-      name_(std::move(name)),
+      options_(options),
+      footer_(options.footer.value_or(0)),
       origin_(origin),
-      context_(context) {
-  const std::vector<SampleRow> rows = sample(range.first.row + header.skip.value_or(0), kSampleLines + header.rows);
-  size_t top = rows.size();
-  while (top-- > 0 && !header.follows_titles(rows, top)) {
-  }
-  if (top < rows.size())
-    context.log->info(R"({}: took the {} rows above the header for titles; "skip" overrides this)", name_,
-                      rows[top].line - 1);
-  if (top >= rows.size()) top = first_filled(rows);
-  if (top + std::max<size_t>(header.rows, 1) > rows.size())
+      context_(context) {}
+
+SheetTable::Layout SheetTable::find_layout(const std::string& name) {
+  const size_t header_rows = options_.header_rows();
+  size_t first_column = 0;
+  std::vector<SampleRow> rows =
+      sample(range_.first.row + options_.skip.value_or(0), kSampleLines + header_rows, first_column);
+  const size_t top = find_header(rows, options_);
+  if (top + std::max<size_t>(header_rows, 1) > rows.size())
     fail(R"(the sheet is empty where a header is due; see "sheet", "range" and "skip")");
+  context_.lines_skipped += options_.skip.value_or(0);
 
   // Titles may stand to the left of the table.
-  std::vector<SampleRow> table(rows.begin() + static_cast<ptrdiff_t>(top), rows.end());
+  const std::span<SampleRow> table = std::span(rows).subspan(top);
   const auto empty_at_start = [](const SampleRow& row) { return row.cells.empty() || row.cells[0].empty(); };
-  for (; std::ranges::all_of(table, empty_at_start); ++first_column_) {
+  for (; std::ranges::all_of(table, empty_at_start); ++first_column) {
     for (SampleRow& row : table) row.cells.erase(row.cells.begin(), row.cells.begin() + (row.cells.empty() ? 0 : 1));
   }
   const size_t width = std::ranges::max(table, {}, [](const SampleRow& row) { return row.cells.size(); }).cells.size();
   for (SampleRow& row : table) row.cells.resize(width);
-  columns_ = header.columns(table);
+
+  const std::span<SampleRow> header = table.first(header_rows);
+  std::vector<std::vector<std::string>> labels;
+  for (const SampleRow& row : header) std::erase(labels.emplace_back(row.cells), "");
+  const bool merges = header_rows > 1 && fill_merged_labels(header, first_column);
+  TableHead head(rows, top, options_, name, context_, {.first_line = range_.first.row, .labels_extend = !merges});
+  if (!head.watches_for_header()) labels.clear();
   if (!book_->guess.empty()) {
-    context.log->info("{}: {}", name_, book_->guess);
-    columns_.explain_missing = [below = columns_.explain_missing, guess = book_->guess,
-                                plain = Schema(columns_.fields())](std::string_view missing) {
+    context_.log->info("{}: {}", name, book_->guess);
+    head.columns.explain_missing = [below = head.columns.explain_missing, guess = book_->guess,
+                                    plain = Schema(head.columns.fields())](std::string_view missing) {
       const std::string reason = below(missing);
       return fmt::format("{} ({})", reason.empty() ? suggest(missing, plain.names()) : reason, guess);
     };
   }
-  first_line_ = header.rows == 0 ? table[0].line : table[header.rows - 1].line + 1;
+  const size_t columns = head.columns.size();
+  return {std::move(head), columns, first_column, header.empty() ? table[0].line : header.back().line + 1,
+          std::move(labels)};
+}
+
+bool SheetTable::fill_merged_labels(std::span<SampleRow> header, size_t first_column) const {
+  bool any = false;
+  book_->for_each_merged_range([&](CellAddress first, CellAddress last) {
+    const auto row = std::ranges::find(header, first.row, &SampleRow::line);
+    if (row == header.end()) return;
+    any = true;
+    const size_t start = first.column - 1 - first_column;
+    if (first.row == header.back().line || start >= row->cells.size()) return;
+    for (size_t column = start + 1; column + first_column < last.column && column < row->cells.size(); ++column)
+      row->cells[column] = row->cells[start];
+  });
+  return any;
 }
 
 bool SheetTable::read_more() {
@@ -71,9 +93,9 @@ bool SheetTable::read_more() {
 
 /// The first rows as a CSV file would have them: a gap is a blank row, a lone cell above the table has no separator,
 /// and the other rows are equally wide.
-std::vector<SampleRow> SheetTable::sample(size_t first_line, size_t filled_rows) {
+std::vector<SampleRow> SheetTable::sample(size_t first_line, size_t filled_rows, size_t& left) {
   std::vector<SampleRow> rows;
-  size_t left = SIZE_MAX;
+  left = SIZE_MAX;
   size_t right = 0;
   size_t filled = 0;
   for (size_t piece = 0; filled < filled_rows && (piece < unread_.size() || read_more()); ++piece) {
@@ -102,31 +124,40 @@ std::vector<SampleRow> SheetTable::sample(size_t first_line, size_t filled_rows)
     if (!above_table) row.cells.resize(right);
     if (row.filled() > 0) row.cells.erase(row.cells.begin(), row.cells.begin() + static_cast<ptrdiff_t>(left));
   }
-  first_column_ = left;
+
   return rows;
 }
 
-SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const std::vector<bool>& wants_comma) const {
-  std::vector<TextBuilder> builders(columns_.size() + 1);
+SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const Layout& layout,
+                                      const std::vector<bool>& wants_comma) const {
+  std::vector<TextBuilder> builders(layout.columns + 1);
   RawVector<Origin> origins;
   Part part;
+  std::string_view last_label;
   for (const SheetRows::Line& line : rows.lines) {
-    if (line.number < first_line_ || line.number > range_.last.row) continue;
+    if (line.number < layout.first_line || line.number > range_.last.row) continue;
     const bool uncalculated = line.uncalculated && within_range({*line.uncalculated});
     const auto holds_value = [&](size_t cell) {
       return within_range(rows.cells[cell]) && !without_outer_spaces(rows.text(cell)).empty();
     };
-    if (!uncalculated && std::ranges::none_of(std::views::iota(line.first_cell, line.end_cell), holds_value)) {
-      ++part.blank;
+    auto values = std::views::iota(line.first_cell, line.end_cell) | std::views::filter(holds_value) |
+                  std::views::transform([&](size_t cell) { return trim(rows.text(cell)); });
+    const bool repeats_header = !values.empty() && std::ranges::any_of(layout.header_rows, [&](const auto& labels) {
+      return std::ranges::equal(values, labels);
+    });
+    if (repeats_header && !part.repeated_header) part.repeated_header = origin_ + static_cast<Origin>(line.number);
+    if ((!uncalculated && values.empty()) || (repeats_header && layout.head.drops_header())) {
+      ++part.dropped;
       continue;
     }
+    last_label = values.empty() ? "" : values.front();
     std::string flaw;
     if (uncalculated) {
       flaw = fmt::format("the formula in {} has no stored value; open the workbook and save it again",
                          CellAddress{*line.uncalculated + size_t{1}, line.number}.text());
     }
     for (size_t cell = line.first_cell; cell < line.end_cell; ++cell) {
-      if (const size_t column = rows.cells[cell].column - first_column_; column < columns_.size()) {
+      if (const size_t column = rows.cells[cell].column - layout.first_column; column < layout.columns) {
         builders[column].add_nulls_up_to(origins.size());
         const bool respell = rows.cells[cell].is_number != 0 && wants_comma[column];
         respell ? builders[column].add_with_comma(rows.text(cell)) : builders[column].add_padded(rows.text(cell));
@@ -138,6 +169,7 @@ SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const std::vector<b
     flaw.empty() ? builders.back().add_null() : builders.back().add(flaw);
     origins.push_back(origin_ + static_cast<Origin>(line.number));
   }
+  part.last_label = last_label;
   part.batch.rows = origins.size();
   part.batch.origins = Origins(std::move(origins));
   for (TextBuilder& builder : builders) {
@@ -155,15 +187,21 @@ void SheetTable::hold_back_footer(std::vector<Part>& parts) {
     held_back_ = all.slice(above, all.rows - above);
   }
   if (parts.empty() && held_back_ && held_back_->rows > 0) {
+    context_.lines_skipped += held_back_->rows;
     context_.log->info("{}: left out the footer", context_.run.origins.describe(held_back_->origins[0]));
   }
 }
 
-std::vector<SheetTable::Part> SheetTable::next(const std::vector<bool>& wants_comma) {
+std::vector<SheetTable::Part> SheetTable::next(const Layout& layout, const std::vector<bool>& wants_comma) {
   if (unread_.empty()) read_more();
   const std::vector<SheetRows> rows = std::exchange(unread_, {});
   std::vector<Part> parts(rows.size());
-  context_.run.parallel_for(rows.size(), [&](size_t i) { parts[i] = tabulate(rows[i], wants_comma); });
+  context_.run.parallel_for(rows.size(), [&](size_t i) { parts[i] = tabulate(rows[i], layout, wants_comma); });
+  for (const Part& part : parts) {
+    if (part.repeated_header) layout.head.note_repeated_header(*part.repeated_header);
+    if (part.batch.rows > 0) last_row_ = {part.last_label, part.batch.origins[part.batch.rows - 1]};
+  }
+  if (parts.empty() && last_row_) layout.head.note_last_row(last_row_->first, last_row_->second);
   if (footer_ > 0) hold_back_footer(parts);
   return parts;
 }

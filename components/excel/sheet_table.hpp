@@ -1,7 +1,7 @@
 #pragma once
 
 #include "components/excel/workbook.hpp"
-#include "components/text/header.hpp"
+#include "components/text/table_head.hpp"
 
 namespace rowturn {
 
@@ -19,36 +19,48 @@ class SheetTable {
  public:
   struct Part {
     Batch batch;  ///< undeclared cells, and then a column with the reason why a row is malformed, or null
-    size_t blank = 0;
+    size_t dropped = 0;
+    std::optional<Origin> repeated_header;  ///< the first
+    std::string last_label;                 ///< the first filled cell of the last row
   };
 
-  SheetTable(std::unique_ptr<Workbook> book, const CellRange& range, const HeaderOptions& header, std::string name,
-             Origin origin, Context& context);
+  /// Where the table is.
+  struct Layout {
+    TableHead head;
+    size_t columns;
+    size_t first_column;
+    size_t first_line;
+    std::vector<std::vector<std::string>> header_rows;  ///< the filled cells of each, if the rows are watched for them
+  };
 
-  const Schema& columns() const { return columns_; }
+  SheetTable(std::unique_ptr<Workbook> book, const CellRange& range, const HeadOptions& options, Origin origin,
+             Context& context);
+
+  /// Reads the first rows, which `next` gives all the same.
+  Layout find_layout(const std::string& name);
   /// None at the end. The numbers in a column that `wants_comma` get one for their point.
-  std::vector<Part> next(const std::vector<bool>& wants_comma);
+  std::vector<Part> next(const Layout& layout, const std::vector<bool>& wants_comma);
 
  private:
   bool read_more();
   bool within_range(const SheetRows::Cell& cell) const {
     return size_t{cell.column} + 1 >= range_.first.column && size_t{cell.column} < range_.last.column;
   }
-  std::vector<SampleRow> sample(size_t first_line, size_t filled_rows);
-  Part tabulate(const SheetRows& rows, const std::vector<bool>& wants_comma) const;
+  std::vector<SampleRow> sample(size_t first_line, size_t filled_rows, size_t& left);
+  /// Gives each cell of a merged label its text. False if the header has no merged cells.
+  bool fill_merged_labels(std::span<SampleRow> header, size_t first_column) const;
+  Part tabulate(const SheetRows& rows, const Layout& layout, const std::vector<bool>& wants_comma) const;
   void hold_back_footer(std::vector<Part>& rows);
 
   std::unique_ptr<Workbook> book_;
   CellRange range_;
+  const HeadOptions& options_;
   size_t footer_;
-  std::string name_;
   Origin origin_;
   Context& context_;
   std::vector<SheetRows> unread_;
   bool ended_ = false;
-  Schema columns_;
-  size_t first_column_ = 0;
-  size_t first_line_ = 0;
+  std::optional<std::pair<std::string, Origin>> last_row_;  ///< its label
   std::optional<Batch> held_back_;
 };
 

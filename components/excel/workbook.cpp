@@ -12,7 +12,7 @@ size_t whole_number(std::string_view text, size_t otherwise = 0) {
   return otherwise;
 }
 
-/// The parts that `part` refers to, each by its id and by the last word of its type.
+/// The parts that `part` refers to, each by its id and by the last word of its type. A tab without cells has no part.
 std::map<std::string, std::string> related_parts(const Archive& archive, const std::filesystem::path& part) {
   std::map<std::string, std::string> parts;
   archive.scan(part.parent_path() / "_rels" / (part.filename().string() + ".rels"), [&](std::string_view name,
@@ -20,6 +20,8 @@ std::map<std::string, std::string> related_parts(const Archive& archive, const s
     if (name != "Relationship") return;
     const std::string target = (part.parent_path() / attributes["Target"]).lexically_normal().relative_path();
     parts.emplace(attributes["Id"], target);
+    const std::string_view type = attributes["Type"];
+    if (type.ends_with("/chartsheet") || type.ends_with("/dialogsheet")) parts[std::string(attributes["Id"])].clear();
     parts.emplace(attributes["Type"].substr(attributes["Type"].rfind('/') + 1), target);
   });
   return parts;
@@ -74,6 +76,8 @@ class Workbook::RowParser : public TextCollector {
       column_ = 0;
     } else {
       formula_ = formula_ || name == "f";
+      if (name == "is") value.clear();  // some writers store an inline string as a value too
+      if (name == "v" && type_ == "inlineStr" && !value.empty()) return;
       TextCollector::open(name, attributes);
     }
   }
@@ -105,7 +109,9 @@ class Workbook::RowParser : public TextCollector {
   void close_cell() {
     const auto column = static_cast<uint32_t>(column_ - 1);
     const std::string_view type = type_;
-    if (formula_ && (!has_value || (value.empty() && type != "str"))) rows.lines.back().uncalculated = column;
+    const bool is_placeholder = book_.awaits_calculation_ && value == "0" && (type.empty() || type == "n");
+    if (formula_ && (!has_value || (value.empty() && type != "str") || is_placeholder))
+      rows.lines.back().uncalculated = column;
     if (value.empty()) return;
     const size_t before = rows.texts.size();
     bool is_number = false;
@@ -140,35 +146,50 @@ Workbook::Workbook(const std::string& path, const std::optional<std::string>& sh
     : context_(context), archive_(path), holding_(context.hold()) {
   const std::string book = related_parts(archive_, "")["officeDocument"];
   std::map<std::string, std::string> parts = related_parts(archive_, book);
-  const std::string sheet_id = find_sheet(book, sheet);
+  sheet_part_ = find_sheet(book, parts, sheet);
   if (archive_.has(parts["styles"])) read_styles(parts["styles"]);
   if (archive_.has(parts["sharedStrings"])) read_strings(parts["sharedStrings"]);
-  rows_ = std::make_unique<Archive::Items>(archive_, parts[sheet_id], "sheetData", "row");
+  rows_ = std::make_unique<Archive::Items>(archive_, sheet_part_, "sheetData", "row");
 }
 
-std::string Workbook::find_sheet(const std::string& book, const std::optional<std::string>& sheet) {
+std::string Workbook::find_sheet(const std::string& book, std::map<std::string, std::string>& parts,
+                                 const std::optional<std::string>& sheet) {
+  const auto is_set = [](std::string_view flag) { return flag == "1" || flag == "true"; };
   Schema names;
-  std::vector<std::string> ids;
+  std::vector<std::string> tabs;
   std::optional<size_t> found;
   archive_.scan(book, [&](std::string_view name, Attributes attributes) {
-    if (name == "workbookPr")
-      from_1904_ = from_1904_ || attributes["date1904"] == "1" || attributes["date1904"] == "true";
+    if (name == "workbookPr") from_1904_ = from_1904_ || is_set(attributes["date1904"]);
+    if (name == "calcPr") awaits_calculation_ = is_set(attributes["fullCalcOnLoad"]);
     if (name != "sheet") return;
-    if (!found && (attributes["state"].empty() || attributes["state"] == "visible")) found = ids.size();
+    const std::string& part = tabs.emplace_back(parts[std::string(attributes["id"])]);
+    if (!found && !part.empty() && (attributes["state"].empty() || attributes["state"] == "visible"))
+      found = names.size();
     names.add({std::string(attributes["name"])});
-    ids.emplace_back(attributes["id"]);
   });
-  if (ids.empty()) fail("it has no sheet");
+  const auto has_cells = [](const std::string& part) { return !part.empty(); };
+  if (std::ranges::none_of(tabs, has_cells)) fail("it has no sheet with cells");
   if (!sheet) {
-    if (ids.size() > 1)
-      guess = fmt::format(R"(took the sheet {}, one of {}; "sheet" overrides this)",
-                          quote(names[found.value_or(0)].name), ids.size());
-    return ids[found.value_or(0)];
+    const size_t position = found.value_or(std::ranges::find_if(tabs, has_cells) - tabs.begin());
+    if (const auto count = std::ranges::count_if(tabs, has_cells); count > 1) {
+      guess =
+          fmt::format(R"(took the sheet {}, one of {}; "sheet" overrides this)", quote(names[position].name), count);
+    }
+    return tabs[position];
   }
   const size_t position =
       names.find(*sheet).value_or(std::ranges::all_of(*sheet, is_digit) ? whole_number(*sheet) - 1 : SIZE_MAX);
-  if (position >= ids.size()) refuse("sheet: there is no sheet {}{}", quote(*sheet), suggest(*sheet, names.names()));
-  return ids[position];
+  if (position >= tabs.size()) refuse("sheet: there is no sheet {}{}", quote(*sheet), suggest(*sheet, names.names()));
+  if (!has_cells(tabs[position])) refuse("sheet: {} is a chart, and has no cells", quote(names[position].name));
+  return tabs[position];
+}
+
+void Workbook::for_each_merged_range(const std::function<void(CellAddress, CellAddress)>& take) const {
+  archive_.for_each_attribute(sheet_part_, "mergeCell", "ref", [&](std::string_view range) {
+    const auto first = CellAddress::parse(range.substr(0, range.find(':')));
+    const auto last = CellAddress::parse(range.substr(range.find(':') + 1));
+    if (first && last) take(*first, *last);
+  });
 }
 
 void Workbook::read_styles(const std::string& part) {

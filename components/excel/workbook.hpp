@@ -53,12 +53,17 @@ class Workbook {
   /// The next rows, parsed in parallel; none at the end.
   std::vector<SheetRows> next();
 
+  /// Reads the whole sheet once more, since it lists these after its rows.
+  void for_each_merged_range(const std::function<void(CellAddress first, CellAddress last)>& take) const;
+
   std::string guess;  ///< which sheet it took unasked, where there are several
 
  private:
   class RowParser;
 
-  std::string find_sheet(const std::string& book, const std::optional<std::string>& sheet);
+  /// Returns its part.
+  std::string find_sheet(const std::string& book, std::map<std::string, std::string>& parts,
+                         const std::optional<std::string>& sheet);
   void read_styles(const std::string& part);
   void read_strings(const std::string& part);
   /// Parses the pieces in `ahead_` in parallel, while one thread unpacks the next ones.
@@ -67,7 +72,9 @@ class Workbook {
 
   Context& context_;
   Archive archive_;
+  std::string sheet_part_;
   bool from_1904_ = false;
+  bool awaits_calculation_ = false;  ///< its writer could not work out formulas, and may have stored 0 for each
   std::vector<CellStyle> styles_;
   Bytes strings_;
   RawVector<size_t> string_ends_{1, 0};

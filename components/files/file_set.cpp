@@ -1,65 +1,57 @@
 #include "components/files/file_set.hpp"
 
-#include <glob.h>
 #include <sys/stat.h>
 
 #include "components/files/byte_stream.hpp"
 #include "core/data/gather.hpp"
-#include "core/io/output_file.hpp"
+#include "core/text/table.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
 
-std::vector<std::string> matching_files(const InputPath& path, const Run& run) {
-  std::error_code unreachable;  // opening it will say why
-  if (path.text.find_first_of("*?[") == std::string::npos || std::filesystem::exists(path.text, unreachable)) {
-    return {path.text};
-  }
-  glob_t found{};
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): only with GLOB_TILDE, or if the host changes the locale meanwhile
-  const int status = glob(path.pattern.c_str(), GLOB_MARK | GLOB_NOSORT, nullptr, &found);
-  std::vector<std::string> files;
-  if (status == 0) files.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  std::erase_if(files, [&](const std::string& file) {
-    return file.ends_with('/') || std::ranges::count(run.files_written, resolve_target(file)) > 0;
-  });
-  if (files.empty()) fail("no file matches {}", path.text);
-  std::ranges::sort(files);
-  return files;
+int64_t modified_at(const struct stat& status) {
+  return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
 }  // namespace
 
 void FileOptions::declare(Options& options) {
   options.required("path", path, "The file, a glob, or - for standard input.");
-  options.optional("file_column", file_column, "Adds a last column of this name, with the name of each row's file.");
+  options.optional(
+      "file_column", file_column,
+      "Adds a last column of this name, with the path of each row's file below the glob's last fixed folder.");
+  options.optional("partitions", partitions,
+                   "Makes a column of each name=value folder that a wildcard matched, unless the files have it.");
   options.optional("union_by_name", union_by_name, "Allows files whose columns differ; a missing column is null.");
 }
 
-FileSet::FileSet(const FileOptions& options, Run& run) : options_(options) {
-  for (std::string& path : matching_files(options.path, run)) {
+FileSet::FileSet(const FileOptions& options, Context& context) : options_(options) {
+  for (GlobMatch& match : expand_glob(options.path, context)) {
+    Member& member = members_.emplace_back(match.path, escape_bad_bytes(match.below_fixed_folders));
     // Without the package's folder, error rows are the same wherever the package lies.
-    std::string name =
-        path == "-" ? "standard input" : run.secrets.hide(escape_bad_bytes(path.substr(options.path.folder)));
-    const Origin origin = run.origins.add(name);
-    members_.push_back(
-        {path, escape_bad_bytes(std::filesystem::path(path).filename().string()), std::move(name), origin});
-    if (struct stat status{}; path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-      members_.back().inode = status.st_ino;
-      members_.back().size = status.st_size;
+    member.name = match.path == "-" ? "standard input"
+                                    : printable(context.run.secrets.hide(match.path.substr(options.path.folder)));
+    member.origin = context.run.origins.add(member.name);
+    if (options.partitions) member.partitions = std::move(match.partitions);
+    if (struct stat status{};
+        match.path != "-" && stat(match.path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
+      member.inode = status.st_ino;
+      member.size = status.st_size;
+      member.modified = modified_at(status);
     }
   }
 }
 
 FileSet::FileSet(const std::string& name, Run& run) : members_{{.name = name, .origin = run.origins.add(name)}} {}
 
-void FileSet::Member::check_unchanged(bool may_grow) const {
+void FileSet::Member::check(bool may_be_replaced) const {
   struct stat status{};
   if (inode == 0 || stat(path.c_str(), &status) != 0) return;  // opening it will say why
+  if (status.st_ino != inode && may_be_replaced) return;
   if (status.st_size < size) fail("{} became shorter while it was being read", name);
-  if (status.st_ino != inode || (status.st_size > size && !may_grow)) fail("{} changed while it was being read", name);
+  if (status.st_ino != inode || status.st_size > size || modified_at(status) != modified)
+    fail("{} changed while it was being read", name);
 }
 
 void FileSet::make_seekable(bool unpacked, Context& context) {
@@ -72,6 +64,7 @@ void FileSet::make_seekable(bool unpacked, Context& context) {
       copy.write(view(bytes));
       context.scratch_bytes += bytes.size();
     }
+    member.check_not_rewritten();
     member.path = copy.reopening_path();
     member.inode = 0;
   }
@@ -97,6 +90,37 @@ void FileSet::fail_to_match(size_t file, std::string_view difference) const {
        difference, members_[0].name);
 }
 
+std::vector<std::optional<TypeSpec>> FileSet::bind_types(const Types& types, const Schema& own) {
+  Schema all = own;
+  for (const Member& member : members_) {
+    for (const Partition& partition : member.partitions) {
+      if (!all.find(partition.name)) all.add({partition.name});
+    }
+  }
+  std::vector<std::optional<TypeSpec>> specs = types.of(all);
+  partition_columns_.clear();
+  for (size_t i = own.size(); i < all.size(); ++i)
+    partition_columns_.emplace_back(all[i].name, specs[i].value_or(TypeSpec()));
+  specs.resize(own.size());
+  return specs;
+}
+
+Schema FileSet::with_path_columns(Schema schema) const {
+  for (const auto& [name, spec] : partition_columns_) schema.add(spec.field(name));
+  return with_file_column(std::move(schema));
+}
+
+void FileSet::append_path_columns(size_t file, Work& work, std::vector<Column>& columns) const {
+  const std::vector<Partition>& partitions = members_[file].partitions;
+  for (const auto& [name, spec] : partition_columns_) {
+    const auto found = std::ranges::find(partitions, fold_case(name),
+                                         [](const Partition& partition) { return fold_case(partition.name); });
+    const Column value = found != partitions.end() && found->value ? make_text(*found->value) : make_nulls({}, 1);
+    columns.push_back(convert(repeat(value, work.input.rows), {}, spec, work.faults, name));
+  }
+  append_file_column(file, work.input.rows, columns);
+}
+
 Schema FileSet::with_file_column(Schema schema) const {
   if (!options_.file_column) return schema;
   if (schema.find_exactly(*options_.file_column)) {
@@ -108,7 +132,7 @@ Schema FileSet::with_file_column(Schema schema) const {
 
 void FileSet::append_file_column(size_t file, size_t rows, std::vector<Column>& columns) const {
   if (!options_.file_column) return;
-  columns.push_back(repeat(make_text(members_[file].file_name), rows));
+  columns.push_back(repeat(make_text(members_[file].short_name), rows));
 }
 
 }  // namespace rowturn

@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "components/files/glob.hpp"
 #include "core/component.hpp"
 #include "core/data/merged_columns.hpp"
 #include "core/io/file.hpp"
+#include "core/options/types.hpp"
 
 namespace rowturn {
 
@@ -14,6 +16,7 @@ struct FileOptions {
   InputPath path;
   std::optional<std::string> file_column;
   bool union_by_name = false;
+  bool partitions = true;
 
   void declare(Options& options);
 };
@@ -23,17 +26,24 @@ class FileSet {
  public:
   struct Member {
     std::string path;
-    std::string file_name;
-    std::string name;  ///< as messages show it
+    std::string short_name;  ///< its path below the glob's last fixed folder
+    std::string name;        ///< as messages show it
     Origin origin;
     uint64_t inode = 0;  ///< when the run found it; 0 unless it is a regular file
     int64_t size = 0;
+    int64_t modified = 0;  ///< in nanoseconds
+    std::vector<Partition> partitions;
 
-    /// Call it on opening the file again. With `may_grow`, rows may have been appended.
-    void check_unchanged(bool may_grow) const;
+    /// Call it on opening the file again.
+    void check_unchanged() const { check(false); }
+    /// Call it once the file has been read. Another may have taken its name meanwhile.
+    void check_not_rewritten() const { check(true); }
+
+   private:
+    void check(bool may_be_replaced) const;
   };
 
-  FileSet(const FileOptions& options, Run& run);
+  FileSet(const FileOptions& options, Context& context);
   /// One input that is no file.
   FileSet(const std::string& name, Run& run);
 
@@ -49,9 +59,15 @@ class FileSet {
   /// The columns of all files.
   const MergedColumns& columns() const { return columns_; }
 
-  /// Appends `file_column`, if it is set.
+  /// The type that `types` gives each of the files' `own` columns. It also settles the partitions, and their types.
+  std::vector<std::optional<TypeSpec>> bind_types(const Types& types, const Schema& own);
+  /// Appends the columns that come from a file's path: its partitions, and `file_column`.
+  Schema with_path_columns(Schema schema) const;
+  void append_path_columns(size_t file, Work& work, std::vector<Column>& columns) const;
+  /// Appends only `file_column`, if it is set, as error rows have it.
   Schema with_file_column(Schema schema) const;
   void append_file_column(size_t file, size_t rows, std::vector<Column>& columns) const;
+  const std::optional<std::string>& file_column() const { return options_.file_column; }
 
  private:
   [[noreturn]] void fail_to_match(size_t file, std::string_view difference) const;
@@ -60,6 +76,7 @@ class FileSet {
   std::vector<std::shared_ptr<const File>> copies_;
   std::vector<Member> members_;
   MergedColumns columns_;
+  Named<TypeSpec> partition_columns_;
 };
 
 }  // namespace rowturn

@@ -4,12 +4,12 @@ namespace rowturn {
 
 void TableSource::set_types(std::vector<std::optional<TypeSpec>> specs) {
   specs_ = std::move(specs);
-  records = files.columns().schema();
+  const Schema& own = files.columns().schema();
+  records = files.with_file_column(own);
   Schema output;
-  for (const Field& field : records)
-    output.add(specs_[output.size()] ? specs_[output.size()]->field(field.name) : field);
+  for (const Field& field : own) output.add(specs_[output.size()] ? specs_[output.size()]->field(field.name) : field);
   output.explain_missing = records.explain_missing;
-  outputs = {files.with_file_column(std::move(output))};
+  outputs = {files.with_path_columns(std::move(output))};
 }
 
 Usage TableSource::wanted_of(size_t file, size_t columns) const {
@@ -19,7 +19,11 @@ Usage TableSource::wanted_of(size_t file, size_t columns) const {
 }
 
 Source::Cut TableSource::cut(Work& work, size_t rows) {
-  if (window_.empty()) return ended_ ? Cut::end : Cut::pause;
+  if (window_.empty() && !ended_) return Cut::pause;
+  if (window_.empty()) {
+    for (size_t file = 0; file < files.size(); ++file) files[file].check_not_rewritten();
+    return Cut::end;
+  }
   const Piece& whole = window_.front();
   const size_t left = whole.batch.rows - next_row_;
   const size_t count = left < rows + rows / 2 ? left : rows;
@@ -49,7 +53,8 @@ void TableSource::process(Work& work) const {
     if (const auto& spec = specs_[i])
       columns[i] = convert(columns[i], records[i].type, *spec, work.faults, records[i].name);
   }
-  files.append_file_column(piece.file, piece.batch.rows, columns);
+  files.append_path_columns(piece.file, work, columns);
+  files.append_file_column(piece.file, piece.batch.rows, work.input.columns);
   work.emit(std::move(columns));
 }
 

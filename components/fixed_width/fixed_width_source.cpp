@@ -57,13 +57,13 @@ struct FixedWidthSource : Component {
 class FixedWidthReader : public TextSource {
  public:
   FixedWidthReader(const FixedWidthSource& options, Context& of_node)
-      : TextSource(FileSet(options.files, of_node.run), options.encoding, of_node),
+      : TextSource(FileSet(options.files, of_node), options.encoding, of_node),
         columns_(options.columns),
-        specs_(options.fields.specs(options.names())) {
+        specs_(options.fields.specs(files.bind_types(options.fields.types, options.names()))) {
     for (size_t file = 0; file < files.size(); ++file) {
       add_body({{}, options.skip, options.footer, open(file, options.skip, Dialect().max_record)});
     }
-    outputs = {files.with_file_column(typed_schema(options.names(), specs_))};
+    outputs = {files.with_path_columns(typed_schema(options.names(), specs_))};
   }
 
  private:
@@ -99,7 +99,7 @@ class FixedWidthReader : public TextSource {
             quote(lines[row]), quote(rests[row]));
       });
     }
-    files.append_file_column(chunk.file, lines.size(), columns);
+    files.append_path_columns(chunk.file, work, columns);
     work.emit(std::move(columns));
     return lines;
   }

@@ -28,6 +28,7 @@ class HashedGrouping : public Gatherer {
     if (work.last) return;
     auto& notes = work.notes<Notes>();
     const HashedBatch& hashed = notes.hashed.emplace(layout_, work.input, work.faults);
+    layout_.watch_unmatched(hashed.prepared, work);
     notes.rows = hashed.keys.partition(hashed.prepared.keyed, lanes);
   }
 
@@ -49,7 +50,9 @@ class HashedGrouping : public Gatherer {
   void complete(Work& work) const override {
     auto& notes = work.notes<Notes>();
     if (!notes.closed || work.faults.empty()) return;
-    std::vector<Fault> faults = std::exchange(work.faults, Faults(context_.policy)).decisive();
+    Faults found = std::exchange(work.faults, Faults(context_.policy));
+    work.faults.sightings = std::move(found.sightings);
+    std::vector<Fault> faults = std::move(found).decisive();
     std::erase_if(faults, [&](const Fault& fault) { return notes.overflowed[fault.row] != 0; });
     overflow_.faulty.add_sorted(Overflow::pack_faults(notes.numbered, faults));
   }
@@ -151,8 +154,8 @@ class HashedGrouping::Result : public Source {
   void process(Work& work) const override {
     const auto& notes = work.notes<Notes>();
     if (notes.part == Part::faulty) return Overflow::unpack_faults(notes.slice.rows(), work);
-    work.outputs[0] = notes.part == Part::memory ? merge_lanes(notes) : notes.slice.rows();
-    grouping_.layout_.trace_sets(work.outputs[0], grouping_.context_);
+    grouping_.layout_.emit(notes.part == Part::memory ? merge_lanes(notes) : notes.slice.rows(), work,
+                           grouping_.context_);
   }
 
  private:
@@ -199,7 +202,13 @@ class HashedGrouping::Result : public Source {
   std::vector<size_t> next_;
 };
 
-std::unique_ptr<Source> HashedGrouping::drain() { return std::make_unique<Result>(*this); }
+std::unique_ptr<Source> HashedGrouping::drain() {
+  if (next_ordinal_ == 0 && layout_.has_set_for_no_rows) {
+    lanes_[0].table->sets.open_without_rows();
+    lanes_[0].table->ordinals.push_back(0);
+  }
+  return std::make_unique<Result>(*this);
+}
 
 }  // namespace
 

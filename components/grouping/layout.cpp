@@ -5,9 +5,11 @@
 namespace rowturn {
 namespace {
 
-std::vector<KeyPart> parts_of(std::span<const BoundValue> values, const std::vector<Column>& columns) {
+std::vector<KeyPart> parts_of(std::span<const BoundValue> values, const std::vector<Column>& columns,
+                              KeyFolding folding) {
   std::vector<KeyPart> parts;
-  for (const BoundValue& value : values) parts.push_back({columns[parts.size()], value.field.type});
+  for (const BoundValue& value : values)
+    parts.push_back({.column = columns[parts.size()], .type = value.field.type, .folding = folding});
   return parts;
 }
 
@@ -28,10 +30,12 @@ std::span<const std::string_view> choices(InputOrder) {
 }
 
 std::vector<KeyPart> Layout::key_parts(const Batch& of_heads) const {
-  return parts_of(std::span(heads).first(key_count), of_heads.columns);
+  return parts_of(std::span(heads).first(key_count), of_heads.columns, folding);
 }
 
-std::vector<KeyPart> Layout::on_parts(const std::vector<Column>& columns) const { return parts_of(on, columns); }
+std::vector<KeyPart> Layout::on_parts(const std::vector<Column>& columns) const {
+  return parts_of(on, columns, folding);
+}
 
 Batch Layout::evaluate_heads(const Batch& batch, Faults& faults, Rows& keyed) const {
   Batch values = batch.with({});
@@ -48,6 +52,7 @@ Prepared Layout::prepare(const Batch& batch, Faults& faults) const {
 
   Row any_unmatched = 0;
   for (const Row slot : prepared.slots) any_unmatched |= slot;
+  prepared.any_unmatched = any_unmatched < 0;
   const auto rows_whose_slot = [&](auto test) {
     Mask mask(batch.rows);
     std::ranges::transform(prepared.slots, mask.begin(), test);
@@ -96,7 +101,16 @@ void Layout::report_duplicate(const Prepared& prepared, Row row, Faults& faults)
   });
 }
 
-void Layout::trace_sets(const Batch& sets, const Context& context) const {
+void Layout::watch_unmatched(const Prepared& prepared, Work& work) const {
+  if (!prepared.any_unmatched || !near_slots || !near_slots->is_watching()) return;
+  Mask unmatched(prepared.slots.size());
+  std::ranges::transform(prepared.slots, unmatched.begin(), [](Row slot) { return slot == kNoRow; });
+  near_slots->watch(work.input.with(prepared.on).where(unmatched), work);
+}
+
+void Layout::emit(Batch output_rows, Work& work, const Context& context) const {
+  const Batch& sets = work.outputs[0] = std::move(output_rows);
+  if (near_sets) near_sets->watch(sets, work);
   if (!context.log->should_log(spdlog::level::trace)) return;
   for (size_t set = 0; set < sets.rows; ++set) {
     std::string key;

@@ -2,6 +2,7 @@
 
 #include "components/expression/value.hpp"
 #include "components/grouping/aggregates.hpp"
+#include "components/grouping/near_keys.hpp"
 #include "core/data/key_index.hpp"
 #include "core/data/keys.hpp"
 
@@ -33,6 +34,7 @@ struct Prepared {
   std::vector<Column> on;
   Rows slots;                  ///< `kNoRow` for a row that goes to none
   std::vector<Column> values;  ///< for each measure
+  bool any_unmatched = false;
 };
 
 /// Where each row goes. It does not change once rows flow.
@@ -52,6 +54,10 @@ struct Layout {
   std::vector<Measure> discovering;  ///< what kept a faulty row from adding its column to a discovery
   std::vector<Cell> cells;
   Schema output;
+  KeyFolding folding;
+  bool has_set_for_no_rows = false;      ///< as an aggregate without keys has
+  std::shared_ptr<NearKeys> near_sets;   ///< null unless they are watched
+  std::shared_ptr<NearKeys> near_slots;  ///< likewise
 
   /// Reports every fault but `duplicate_key`.
   Prepared prepare(const Batch& batch, Faults& faults) const;
@@ -61,8 +67,10 @@ struct Layout {
 
   void report_duplicate(const Prepared& prepared, Row row, Faults& faults) const;
   void narrow(Usage& input) const;
-  /// Logs each output row's key, if tracing is on.
-  void trace_sets(const Batch& sets, const Context& context) const;
+  /// Has the pivot keys that no column takes compared with those that one does.
+  void watch_unmatched(const Prepared& prepared, Work& work) const;
+  /// Makes finished sets the output of `work`. Their keys are compared with each other, and logged if tracing is on.
+  void emit(Batch output_rows, Work& work, const Context& context) const;
 
  private:
   Column values_of(const Measure& measure, const Batch& batch, MaskView reaching, Faults& faults) const;

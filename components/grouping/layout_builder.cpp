@@ -2,6 +2,16 @@
 
 namespace rowturn {
 
+namespace {
+
+std::vector<Field> fields_of(std::span<const BoundValue> values) {
+  std::vector<Field> fields;
+  for (const BoundValue& value : values) fields.push_back(value.field);
+  return fields;
+}
+
+}  // namespace
+
 void CellOptions::declare(Options& options) {
   options.optional("aggregate", aggregate,
                    "How the rows of one cell combine. With none, a second row is a duplicate_key.");
@@ -13,8 +23,13 @@ CellOptions CellOptions::over(const CellOptions& defaults) const {
   return {aggregate ? aggregate : defaults.aggregate, as ? as : defaults.as, fill ? fill : defaults.fill};
 }
 
+LayoutBuilder::LayoutBuilder(Schema input, const KeyOptions& keys, Context& context)
+    : input_(std::move(input)), context_(context), watches_keys_(!keys.settled()), has_role_(input_.size()) {
+  layout_.folding = keys.folding();
+}
+
 BoundValue LayoutBuilder::bind(const NamedValue& value) {
-  BoundValue bound = value.bind(input_, run_);
+  BoundValue bound = value.bind(input_, context_.run);
   bound.mark_read(has_role_);
   return bound;
 }
@@ -101,7 +116,19 @@ void LayoutBuilder::check_names(std::string_view advice) const {
   for (size_t cell = 0; cell < cell_fields_.size(); ++cell) check(cell_fields_[cell].name, cell_origins_[cell]);
 }
 
+const std::shared_ptr<NearKeys>& LayoutBuilder::near_slots() {
+  std::shared_ptr<NearKeys>& near = layout_.near_slots;
+  if (near || !watches_keys_) return near;
+  near = NearKeys::make(fields_of(layout_.on), context_);
+  for (const std::vector<Column>& key : layout_.listed_keys) {
+    if (near) near->add({key, 1}, true);
+  }
+  return near;
+}
+
 Layout LayoutBuilder::finish() && {
+  near_slots();
+  if (watches_keys_) layout_.near_sets = NearKeys::make(fields_of(keys_), context_);
   layout_.key_count = keys_.size();
   layout_.heads = std::move(keys_);
   std::ranges::move(passed_, std::back_inserter(layout_.heads));

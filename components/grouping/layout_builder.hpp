@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "components/grouping/key_options.hpp"
 #include "components/grouping/layout.hpp"
 #include "core/options/selector.hpp"
 
@@ -21,7 +22,7 @@ struct CellOptions {
 /// Puts a layout together from a node's options, and refuses what cannot work.
 class LayoutBuilder {
  public:
-  LayoutBuilder(Schema input, const Run& run) : input_(std::move(input)), run_(run), has_role_(input_.size()) {}
+  LayoutBuilder(Schema input, const KeyOptions& keys, Context& context);
 
   /// Binds a value, and notes that the columns which it reads have a role.
   BoundValue bind(const NamedValue& value);
@@ -52,6 +53,8 @@ class LayoutBuilder {
 
   /// Refuses an empty or repeated output name; `advice` says how to mend it.
   void check_names(std::string_view advice) const;
+  /// What compares the pivot keys, starting with the listed ones; null if nothing does. Call it when all are listed.
+  const std::shared_ptr<NearKeys>& near_slots();
   Layout finish() &&;
 
   std::vector<KeyPart> on_parts(const Batch& keys) const { return layout_.on_parts(keys.columns); }
@@ -61,7 +64,8 @@ class LayoutBuilder {
   std::vector<size_t> columns_with_roles() const;
 
   Schema input_;
-  const Run& run_;
+  Context& context_;
+  bool watches_keys_;
   Usage has_role_;
   std::vector<BoundValue> keys_;
   std::vector<BoundValue> passed_;

@@ -15,6 +15,8 @@ class SetTable {
 
   /// Adds a set for each of `rows`, with that row's keys.
   void open(const Prepared& prepared, std::span<const Row> rows);
+  /// Adds the set of a layout that has no keys.
+  void open_without_rows() { open({.heads = {.rows = 1}}, Rows(1, 0)); }
   /// Folds each of `rows` into the set at the same position of `sets`. A faulty row changes no cell.
   void fold(const Prepared& prepared, std::span<const Row> rows, std::span<const Row> sets, Faults& faults);
   /// The output rows of some sets.

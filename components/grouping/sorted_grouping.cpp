@@ -24,6 +24,7 @@ class SortedGrouping : public Operator {
     if (work.last) return;
     auto& runs = work.notes<Runs>();
     runs.prepared = layout_.prepare(work.input, work.faults);
+    layout_.watch_unmatched(runs.prepared, work);
     const Rows& keyed = runs.prepared.keyed;
     if (keyed.empty()) return;
     const Batch heads = keyed.size() == work.input.rows ? runs.prepared.heads : runs.prepared.heads.take(keyed);
@@ -39,6 +40,10 @@ class SortedGrouping : public Operator {
     auto& runs = work.notes<Runs>();
     if (work.last) {
       if (history_) history_->finish();
+      if (!open_ && layout_.has_set_for_no_rows) {
+        open_ = std::make_unique<SetTable>(layout_);
+        open_->open_without_rows();
+      }
       runs.table = std::move(open_);
       holding_.set(0);
     }
@@ -74,8 +79,7 @@ class SortedGrouping : public Operator {
       table.open(runs.prepared, firsts);
       table.fold(runs.prepared, {keyed.data(), before_tail}, sets, work.faults);
     }
-    work.outputs[0] = table.rows(0, table.size());
-    layout_.trace_sets(work.outputs[0], context_);
+    layout_.emit(table.rows(0, table.size()), work, context_);
   }
 
  private:

@@ -34,12 +34,15 @@ class Inferring : public Survey {
                                    .second;
         context_.log->debug("inferred {} for {}", spec.type.name(), quote(field.name));
       }
-      output.add({field.name, field.to_infer ? specs.back().second.type : field.type, field.origin});
+      output.add(field.to_infer ? specs.back().second.field(field.name, field.origin) : field);
     }
     output.explain_missing = input_.explain_missing;
     return row_wise(output, [specs, output](Work& work) {
       std::vector<Column> columns = work.input.columns;
-      for (const auto& [i, spec] : specs) columns[i] = convert(columns[i], {}, spec, work.faults, output[i].name);
+      for (const auto& [i, spec] : specs) {
+        columns[i] = spec.type.is_null() ? make_nulls(spec.type, work.input.rows)
+                                         : convert(columns[i], {}, spec, work.faults, output[i].name);
+      }
       work.emit(std::move(columns));
     });
   }

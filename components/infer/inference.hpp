@@ -9,14 +9,17 @@ class Inference {
  public:
   void add(const Column& column, const TypeSpec& spec);
   void add(const Inference& other);
-  /// The narrowest of them.
+  /// The narrowest of them; the null type if there was no value.
   Type type() const;
 
  private:
   bool add_number(std::string_view text, const NumberMarks& marks);
   void add_digits(int64_t whole, int64_t decimals);
+  void add_decimals(int64_t decimals, bool end_in_zero);
   void add_moment(std::string_view text, const std::string& format);
   bool holds_numbers() const { return decimal_ || float_; }
+  /// Whether reading the texts as numbers could merge two codes, or take a thousands mark for the decimal one.
+  bool numbers_mislead() const;
 
   bool integer_ = true;
   bool decimal_ = true;
@@ -27,6 +30,11 @@ class Inference {
   bool any_finite_ = false;  ///< so that a column of "Nan" or "INF" alone stays text
   int64_t whole_digits_ = 1;
   int64_t scale_ = 0;
+  bool any_value_ = false;
+  bool any_both_ways_ = false;           ///< such as 2.300
+  bool any_decimal_comma_ = false;       ///< such as 1.250,50
+  int64_t fewest_decimals_ = INT64_MAX;  ///< of those that have some
+  int64_t most_decimals_ending_in_zero_ = 0;
 };
 
 }  // namespace rowturn

@@ -95,7 +95,7 @@ class JsonlReader : public JsonLinesSource {
       : JsonLinesSource(std::move(all), of_node), keys_(std::move(keys)) {
     const Schema& names = files.columns().schema();
     Schema output;
-    for (const std::optional<TypeSpec>& declared : types.of(names)) {
+    for (const std::optional<TypeSpec>& declared : files.bind_types(types, names)) {
       JsonKinds kinds;
       for (size_t file = 0; file < keys_.size(); ++file) {
         if (const auto position = files.columns().position(file, output.size()))
@@ -106,7 +106,7 @@ class JsonlReader : public JsonLinesSource {
         spec = {.type = kinds.type(), .nulls = spec.nulls};  // nothing is left to infer
       output.add(spec.field(names[output.size()].name));
     }
-    outputs = {files.with_file_column(std::move(output))};
+    outputs = {files.with_path_columns(std::move(output))};
   }
 
  private:
@@ -136,7 +136,7 @@ class JsonlReader : public JsonLinesSource {
     std::vector<Column> columns = files.columns().arrange(chunk.file, texts, lines.size());
     for (size_t i = 0; i < columns.size(); ++i)
       columns[i] = convert(columns[i], {}, specs_[i], work.faults, outputs[0][i].name);
-    files.append_file_column(chunk.file, lines.size(), columns);
+    files.append_path_columns(chunk.file, work, columns);
     work.emit(std::move(columns));
     return lines;
   }
@@ -209,7 +209,7 @@ class JsonlSource : public Component {
   }
 
   std::unique_ptr<Operator> bind(Binding& binding) const override {
-    FileSet files(files_, binding.context.run);
+    FileSet files(files_, binding.context);
     files.make_seekable(false, binding.context);
     return std::make_unique<JsonlSurvey>(std::move(files), types_, binding.context);
   }

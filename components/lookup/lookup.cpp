@@ -1,4 +1,5 @@
 #include "components/components.hpp"
+#include "components/grouping/key_options.hpp"
 #include "components/lookup/lookup_table.hpp"
 
 namespace rowturn {
@@ -32,6 +33,7 @@ class Lookup : public Component {
     options.required("on", on_, "Input column to reference column, or the names that both have.");
     options.optional("columns", columns_, "The reference's columns to add. Unset, those that are not in on.");
     options.optional("duplicates", duplicates_, "What a key that the reference repeats does.");
+    key_options_.declare(options);
   }
 
   void check() const override {
@@ -41,6 +43,7 @@ class Lookup : public Component {
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     LookupPlan plan{binding.input(), binding.reference.value_or(Schema())};
     plan.first_wins = duplicates_ == Duplicates::first;
+    plan.folding = key_options_.folding();
     std::vector<size_t> matched;
     for (const auto& entry : on_) {
       binding.attempt(
@@ -76,6 +79,7 @@ class Lookup : public Component {
   Matches on_;
   std::optional<Selector> columns_;
   Duplicates duplicates_ = Duplicates::fail;
+  KeyOptions key_options_;
 };
 
 }  // namespace

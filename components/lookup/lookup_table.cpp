@@ -24,7 +24,9 @@ struct LookupTable {
   Column keys_of(const Batch& batch, Side side) const {
     std::vector<KeyPart> parts;
     for (const auto& key : plan.keys)
-      parts.push_back({widen(batch.columns[key.*side], schema(side)[key.*side].type, key.type), key.type});
+      parts.push_back({.column = widen(batch.columns[key.*side], schema(side)[key.*side].type, key.type),
+                       .type = key.type,
+                       .folding = plan.folding});
     return identify_keys(parts, batch.rows);
   }
 

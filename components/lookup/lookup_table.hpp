@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/component.hpp"
+#include "core/data/keys.hpp"
 #include "core/options/selector.hpp"
 
 namespace rowturn {
@@ -18,6 +19,7 @@ struct LookupPlan {
   std::vector<Key> keys;
   std::vector<Picked> added;
   bool first_wins = false;
+  KeyFolding folding;
 };
 
 /// Indexes the reference, and then yields the operator that probes it.

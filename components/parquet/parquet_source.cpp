@@ -29,7 +29,7 @@ class ParquetFile {
       : name(member.name),
         doing("cannot read " + member.name + " as Parquet"),
         file_(checked(arrow::io::ReadableFile::Open(member.path), doing)) {
-    member.check_unchanged(false);
+    member.check_unchanged();
     const auto reader = open(nullptr, arrow::TimeUnit::MICRO);
     metadata = reader->parquet_reader()->metadata();
     checked(reader->GetSchema(&schema), doing);
@@ -139,7 +139,7 @@ struct OpenGroup {
 class ParquetReader : public TableSource {
  public:
   ParquetReader(const FileOptions& options, const Types& types, Context& of_node)
-      : TableSource(FileSet(options, of_node.run), of_node) {
+      : TableSource(FileSet(options, of_node), of_node) {
     files.make_seekable(true, context);
     for (size_t file = 0; file < files.size(); ++file) {
       auto opened = std::make_shared<ParquetFile>(files[file]);
@@ -148,7 +148,7 @@ class ParquetReader : public TableSource {
       context.bytes_total += std::filesystem::file_size(files[file].path);
       if (file == 0) open_ = std::move(opened);
     }
-    set_types(types.of(files.columns().schema()));
+    set_types(files.bind_types(types, files.columns().schema()));
     overlap_windows();
   }
 

@@ -28,6 +28,7 @@ class Discovery : public Survey {
     seen_.insert(hashed(keys), row_range(0, keys.rows), new_rows);
     if (new_rows.empty()) return;
     found_.push_back(keys.take(new_rows).compact());
+    if (const auto& near = spreader_.builder.near_slots()) near->add(found_.back());
     if (seen_.size() * spreader_.recipes().size() > spreader_.options().max_columns) {
       fail("the data gives more than max_columns ({}) columns; check \"on\", or raise the limit",
            spreader_.options().max_columns);

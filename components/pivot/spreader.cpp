@@ -35,10 +35,11 @@ void SpreadOptions::declare_shared(Options& options) {
   options.optional("max_columns", max_columns, "The most columns that may be discovered.");
   options.optional("input", input,
                    "Whether the rows of a set stand together: checked (sorted), unchecked (runs), or not.");
+  keys.declare(options);
 }
 
 Spreader::Spreader(SpreadOptions options, Wording wording, Binding& binding)
-    : builder(binding.input(), binding.context.run),
+    : builder(binding.input(), options.keys, binding.context),
       options_(std::move(options)),
       wording_(wording),
       context_(binding.context) {

@@ -35,8 +35,9 @@ struct SpreadOptions {
   ColumnOrder order = ColumnOrder::seen;
   size_t max_columns = 20'000;
   InputOrder input = InputOrder::sorted;
+  KeyOptions keys;
 
-  /// Declares `aggregate`, `as`, `fill`, `order`, `max_columns` and `input`.
+  /// Declares `aggregate`, `as`, `fill`, `order`, `max_columns`, `input` and `ignore_in_keys`.
   void declare_shared(Options& options);
 };
 

@@ -1,5 +1,6 @@
 #include "components/components.hpp"
 #include "components/description.hpp"
+#include "components/grouping/key_options.hpp"
 #include "components/sort/sorter.hpp"
 #include "core/data/keys.hpp"
 
@@ -46,7 +47,7 @@ class SortedRows : public Source {
 
 class Sorting : public Gatherer {
  public:
-  Sorting(const std::vector<SortKey>& by, bool distinct, Binding& binding)
+  Sorting(const std::vector<SortKey>& by, bool distinct, KeyFolding folding, Binding& binding)
       : sorter_(binding.context), distinct_(distinct) {
     outputs = {binding.input()};
     lanes = 1;
@@ -56,7 +57,7 @@ class Sorting : public Gatherer {
       binding.attempt("by", [&] {
         const Field& field = binding.input()[reads->emplace_back(binding.input().column(key.column))];
         require_declared(field, "sort by");
-        parts_.push_back({nullptr, field.type, key.descending, key.nulls == NullsAt::first});
+        parts_.push_back({nullptr, field.type, key.descending, key.nulls == NullsAt::first, folding});
         using enum described::SortKey::Nulls;
         sort.keys.push_back({reads->back(), key.descending, parts_.back().nulls_first ? first : last});
       });
@@ -85,6 +86,7 @@ class Sort : public Component {
   void declare(Options& options) override {
     options.required("by", by_, "The columns to order by, each a name or an object.");
     options.optional("distinct", distinct_, "Keeps only the first row of each key.");
+    key_options_.declare(options);
   }
 
   void check() const override {
@@ -92,12 +94,13 @@ class Sort : public Component {
   }
 
   std::unique_ptr<Operator> bind(Binding& binding) const override {
-    return std::make_unique<Sorting>(by_, distinct_, binding);
+    return std::make_unique<Sorting>(by_, distinct_, key_options_.folding(), binding);
   }
 
  private:
   std::vector<SortKey> by_;
   bool distinct_ = false;
+  KeyOptions key_options_;
 };
 
 }  // namespace

@@ -159,7 +159,7 @@ class Decoder : public ByteStream {
       return into.size() > before;
     }
     if (!converter_ && more && input_.size() < unit_) return true;
-    if (!converter_) converter_.emplace(with_byte_order(name_, view(input_)), "UTF-8");
+    if (!converter_) converter_.emplace(name_in_order(), "UTF-8");
     std::string_view rest = view(input_);
     if (page_ && !rest.empty()) page_->decode(std::exchange(rest, rest.substr(rest.size())), into);
     for (int error = 0; (error = converter_->convert(rest, into)) == EILSEQ || (error != 0 && !more);) {
@@ -171,6 +171,18 @@ class Decoder : public ByteStream {
   }
 
  private:
+  /// Without a mark the high byte comes first, and a text that starts with a Latin letter shows whether that is so.
+  std::string name_in_order() const {
+    const std::string_view start = view(input_);
+    std::string name = with_byte_order(name_, start);
+    if (name == name_ + "BE" && !start.starts_with("\xFE\xFF") && !start.starts_with('\0')) {
+      fail(
+          R"(the file has no byte order mark; set "encoding": "{0}LE", as is usual on Windows, or else set "encoding": "{0}BE")",
+          name_);
+    }
+    return name;
+  }
+
   std::unique_ptr<ByteStream> stream_;
   std::string name_;
   std::optional<Converter> converter_;

@@ -87,8 +87,10 @@ class Scanner {
   /// One word of the text, with the state that quotes carry into it.
   struct Word {
     size_t at;
-    uint64_t inside = 0;    ///< bytes within quotes; between words, all ones or none
-    uint64_t may_open = 1;  ///< whether a quote in the first byte would open
+    uint64_t inside = 0;        ///< bytes within quotes; between words, all ones or none
+    uint64_t may_open = 1;      ///< whether a quote in the first byte would open
+    uint64_t escaped = 0;       ///< bytes that follow an escape
+    uint64_t escaped_next = 0;  ///< those of the next word
   };
 
   /// Scans from the start of a record until the text ends or something needs a fresh start.
@@ -107,7 +109,9 @@ class Scanner {
     for (; word.at < size; word.at += kWord) {
       const char* bytes = text_.data() + word.at;
       const uint64_t present = below(size - word.at);
-      const uint64_t quotes = dialect.quote == 0 ? 0 : bits_equal(bytes, dialect.quote) & present;
+      const bool after_escaped = word.escaped >> 63U != 0;
+      if (HWY_UNLIKELY(dialect.escape != 0)) follow_escapes(word, bits_equal(bytes, dialect.escape) & present);
+      const uint64_t quotes = dialect.quote == 0 ? 0 : bits_equal(bytes, dialect.quote) & present & ~word.escaped;
       const uint64_t returns = bits_equal(bytes, '\r') & present;
       uint64_t ends = bits_equal(bytes, '\n') & present;
       if (returns != 0) ends |= lone_returns(returns, ends, word.at);
@@ -117,21 +121,22 @@ class Scanner {
           (kIndex || quoting) && dialect.delimiter != 0 ? bits_equal(bytes, dialect.delimiter) & present : 0;
 
       size_t broken_at = kWord;
-      uint64_t inside = 0;
+      uint64_t quoted = 0;
       if (quoting) {
         found_.has_quotes = true;
-        if (word.at > 0) word.may_open |= uint64_t{is_separator(bytes[-1])};
-        inside = follow_quotes(word, quotes, delimiters | ends | returns, broken_at);
+        if (word.at > 0) word.may_open |= uint64_t{is_separator(bytes[-1])} & uint64_t{!after_escaped};
+        quoted = follow_quotes(word, quotes, (delimiters | ends | returns) & ~word.escaped, broken_at);
       } else {
         word.may_open = 0;
       }
+      const uint64_t inside = quoted | word.escaped;
       uint64_t taken = below(broken_at);
       bool restart = false;
       if (HWY_UNLIKELY(word.at + kWord > whole.size + dialect.max_record || whole.size < doomed)) {
         // Near a limit, records are taken one by one.
         const size_t end = std::min(lowest(ends & ~inside & taken), size - word.at);
         if (word.at + end > whole.size + dialect.max_record) return stop(Stop::broken);
-        const size_t quoted_end = lowest(ends & inside);
+        const size_t quoted_end = lowest(ends & quoted);
         if (quoted_end < end && word.at + quoted_end < doomed) return stop(Stop::broken);
         restart = (ends & ~inside & taken) != 0;
         taken &= below(end + 1);
@@ -154,9 +159,21 @@ class Scanner {
         return stop(Stop::broken);
       }
     }
-    if (!complete_ || word.inside == 0) return stop(Stop::starved);
+    const bool ends_escaped = dialect.escape != 0 && whole.size < size;
+    if (!complete_ || (word.inside == 0 && !ends_escaped)) return stop(Stop::starved);
     doomed_ = size;
     return stop(Stop::broken);
+  }
+
+  /// An escape makes the next byte literal, or both bytes of a CRLF.
+  HWY_INLINE void follow_escapes(Word& word, uint64_t escapes) const {
+    word.escaped = std::exchange(word.escaped_next, 0);
+    for (; (escapes &= ~word.escaped) != 0; escapes &= escapes - 1) {
+      const size_t next = lowest(escapes) + 1;
+      const UInt128 literal = UInt128{text_.substr(word.at + next).starts_with("\r\n") ? 3U : 1U} << next;
+      word.escaped |= static_cast<uint64_t>(literal);
+      word.escaped_next |= static_cast<uint64_t>(literal >> 64U);
+    }
   }
 
   /// The CRs that end a line by themselves. One in the last byte waits for the next, unless nothing follows.

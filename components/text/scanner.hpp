@@ -12,6 +12,7 @@ struct Dialect {
   char quote = 0;
   bool trim = false;  ///< spaces may stand around a quoted field
   size_t max_record = size_t{64} << 20U;
+  char escape = 0;  ///< makes the next character literal
 };
 
 /// The whole records at the front of a text.
@@ -26,7 +27,7 @@ struct Extent {
 struct Structure : Extent {
   /// -1, and then the position of the delimiter or line end after each field. Of a CRLF, the LF is the line end.
   Rows separators;
-  /// Line ends inside quotes.
+  /// Line ends inside quotes, and escaped ones.
   Rows inner_line_ends;
   /// Ends of lines whose quote is never closed properly. Each such line is a record of one field.
   Rows broken_line_ends;

@@ -8,10 +8,11 @@ void FieldOptions::declare(Options& options) {
   declare_marks(options, marks);
 }
 
-std::vector<TypeSpec> FieldOptions::specs(const Schema& columns, bool semicolon_file) const {
+std::vector<TypeSpec> FieldOptions::specs(std::span<const std::optional<TypeSpec>> declared,
+                                          bool semicolon_file) const {
   std::vector<TypeSpec> all;
-  for (const std::optional<TypeSpec>& declared : types.of(columns)) {
-    TypeSpec& spec = all.emplace_back(declared.value_or(TypeSpec()));
+  for (const std::optional<TypeSpec>& given : declared) {
+    TypeSpec& spec = all.emplace_back(given.value_or(TypeSpec()));
     spec.nulls.insert(spec.nulls.end(), nulls.begin(), nulls.end());
     spec.marks = spec.marks.over(marks);
     spec.marks.point_may_group = spec.marks.comma_may_divide = semicolon_file;

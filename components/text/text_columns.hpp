@@ -13,8 +13,8 @@ struct FieldOptions {
   void declare(Options& options);
   void check() const { check_marks(marks); }
 
-  /// Each column's type, with the source's nulls and marks filled in.
-  std::vector<TypeSpec> specs(const Schema& columns, bool semicolon_file = false) const;
+  /// The `declared` types, with the source's nulls and marks filled in.
+  std::vector<TypeSpec> specs(std::span<const std::optional<TypeSpec>> declared, bool semicolon_file = false) const;
 };
 
 Schema typed_schema(const Schema& columns, const std::vector<TypeSpec>& specs);

@@ -11,6 +11,12 @@ constexpr milliseconds kMoment{2};
 
 }  // namespace
 
+void end_last_line(Bytes& text, size_t start) {
+  constexpr char kDosEndMark = '\x1A';
+  while (text.size() > start && text.back() == kDosEndMark) text.resize(text.size() - 1);
+  if (text.size() > start && text.back() != '\n') text.push_back('\n');
+}
+
 TextInput::TextInput(const std::string& path, const Encoding& encoding, const Run& run)
     : run_(run),
       file_(std::make_shared<File>(File::open_to_read(path))),
@@ -42,7 +48,7 @@ std::string_view TextInput::peek(size_t lines, size_t longest) {
       same_line = held_.size() - seen.size <= longest && lacks('\n') && lacks('\r');
     }
   }
-  if (ended_ && !held_.empty() && held_.back() != '\n') held_.push_back('\n');
+  if (ended_) end_last_line(held_, 0);
   return view(held_);
 }
 

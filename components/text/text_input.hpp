@@ -5,6 +5,9 @@
 
 namespace rowturn {
 
+/// Makes the end of a file, which stands in `text` from `start` on, a whole line without a DOS end mark.
+void end_last_line(Bytes& text, size_t start);
+
 /// One open text file, as UTF-8 without its byte order mark.
 class TextInput {
  public:

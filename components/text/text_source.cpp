@@ -28,6 +28,13 @@ std::string_view without_last_lines(std::string_view text, size_t footer, char d
   return text;
 }
 
+size_t count_filled_lines(std::string_view text, char delimiter) {
+  size_t count = 0;
+  for (; !text.empty(); text.remove_prefix(first_line(text, true).size()))
+    count += is_blank(first_line(text, true), delimiter) ? 0 : 1;
+  return count;
+}
+
 }  // namespace
 
 struct TextSource::Block : TextChunk {
@@ -42,7 +49,7 @@ struct TextSource::Block : TextChunk {
 TextSource::TextSource(FileSet all, const Encoding& of_files, Context& of_node)
     : files(std::move(all)), encoding(of_files), context(of_node) {
   lanes = 1;
-  records.add({"raw", {Kind::string}});
+  records = files.with_file_column(Schema({{files.file_column() == "raw" ? "raw_2" : "raw", {Kind::string}}}));
 }
 
 std::unique_ptr<TextInput> TextSource::open(size_t file, size_t skip, size_t longest) const {
@@ -56,6 +63,7 @@ std::unique_ptr<TextInput> TextSource::open(size_t file, size_t skip, size_t lon
     above += size;
   }
   input->consume(above);
+  context.lines_skipped += skip;
   return input;
 }
 
@@ -75,14 +83,13 @@ void TextSource::open_next() {
   OpenBody& body = bodies_[next_file_];
   input_ = std::move(body.input);
   if (!input_) {
-    files[next_file_].check_unchanged(true);
+    files[next_file_].check_unchanged();
     input_ = open(next_file_, 0, 0);
     input_->consume_again(body.consumed);
   }
   end_ = input_->file()->size().value_or(0);
   offset_ = std::min(input_->offset(), end_);
-  if (files[next_file_].inode != 0 && std::cmp_less(end_, files[next_file_].size))
-    fail("{} became shorter while it was being read", files[next_file_].name);
+
   at_start_ = true;
   ++next_file_;
 }
@@ -142,11 +149,8 @@ void TextSource::join(Block& block) {
     block.bytes = std::exchange(carry_, {});
     block.start = 0;
   }
+  if (block.ends_file) end_last_line(block.bytes, block.start);
   block.size = block.bytes.size() - block.start;
-  if (block.ends_file && block.size > 0 && block.bytes.back() != '\n') {
-    block.bytes.push_back('\n');
-    ++block.size;
-  }
 }
 
 void TextSource::in_order(Work& work, size_t /*lane*/) {
@@ -185,6 +189,7 @@ void TextSource::in_order(Work& work, size_t /*lane*/) {
   if (whole.records > 0) record_bytes_ = whole.size / whole.records;
   if (whole.records == 0 && rest.size() > kLongRecord) record_bytes_ = rest.size();  // fewer blocks, so fewer skims
   if (block.ends_file && !rest.empty()) {
+    context.lines_skipped += count_filled_lines(rest, body.dialect.delimiter);
     context.log->info("{}: left out the footer {}", context.run.origins.describe(next_line_),
                       quote(without_line_end(rest)));
   }
@@ -213,17 +218,26 @@ std::vector<std::string_view> TextSource::lines_of(const TextChunk& chunk, Work&
 }
 
 void TextSource::complete(Work& work) const {
-  auto& chunk = work.notes<Block>();
-  if (chunk.size == 0) return;
-  chunk.found = scan(chunk.text().substr(0, chunk.size - chunk.guess.size), dialect_of(chunk.file), true);
-  chunk.found.append(std::exchange(chunk.guess, {}));
-  const std::vector<std::string_view> raw = decode(chunk, work);
+  auto& block = work.notes<Block>();
+  if (block.size > 0) decode_block(block, work);
+  if (!block.ends_file) return;
+  work.checks.emplace_back([this, file = block.file] {
+    files[file].check_not_rewritten();
+    end_file(file);
+  });
+}
+
+void TextSource::decode_block(Block& block, Work& work) const {
+  block.found = scan(block.text().substr(0, block.size - block.guess.size), dialect_of(block.file), true);
+  block.found.append(std::exchange(block.guess, {}));
+  const std::vector<std::string_view> raw = decode(block, work);
   if (work.faults.empty()) return;
   TextBuilder texts(raw.size());
   for (size_t row = 0; row < raw.size(); ++row) {
     texts.add(work.faults.has(row) ? encoding.escape(without_line_end(raw[row])) : "");
   }
   work.input.columns = {std::move(texts).finish()};
+  files.append_file_column(block.file, raw.size(), work.input.columns);
 }
 
 }  // namespace rowturn

@@ -52,6 +52,8 @@ class TextSource : public Source {
   /// Reports faults by record, and sets the rows and origins of `work.input`, whose column is filled in later.
   /// Returns where each of those records starts and ends, if there are faults.
   virtual std::vector<std::string_view> decode(TextChunk& chunk, Work& work) const = 0;
+  /// Called after the `Work::checks` of a file's last chunk.
+  virtual void end_file(size_t /*file*/) const {}
 
   FileSet files;
   const Encoding& encoding;
@@ -64,6 +66,7 @@ class TextSource : public Source {
   };
   void open_next();
   void join(Block& block);
+  void decode_block(Block& block, Work& work) const;
   std::string_view above_footer(const Block& block, std::string_view text) const;
 
   std::vector<OpenBody> bodies_;

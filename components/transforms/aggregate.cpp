@@ -28,10 +28,11 @@ class Aggregation : public Component {
     options.optional("columns", columns_, "The aggregated columns.");
     options.optional("input", input_,
                      "Whether the rows of a set stand together: checked (sorted), unchecked (runs), or not.");
+    key_options_.declare(options);
   }
 
   std::unique_ptr<Operator> bind(Binding& binding) const override {
-    LayoutBuilder builder(binding.input(), binding.context.run);
+    LayoutBuilder builder(binding.input(), key_options_, binding.context);
     const Row slot = builder.add_slots({}, 1)[0];
     for (size_t i = 0; i < columns_.size(); ++i) {
       const std::string option = fmt::format("columns[{}]", i);
@@ -43,13 +44,16 @@ class Aggregation : public Component {
     binding.attempt("keys", [&] { keys_ ? builder.add_keys(*keys_) : builder.add_remaining_keys(); });
     if (!binding.empty()) return nullptr;
     builder.check_names(R"(give one a "name")");
-    return make_grouping(std::move(builder).finish(), input_, binding.context);
+    Layout layout = std::move(builder).finish();
+    layout.has_set_for_no_rows = layout.key_count == 0;
+    return make_grouping(std::move(layout), input_, binding.context);
   }
 
  private:
   std::optional<Selector> keys_;
   std::vector<AggregatedColumn> columns_;
   InputOrder input_ = InputOrder::unsorted;
+  KeyOptions key_options_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "core/data/key_index.hpp"
 #include "core/text/convert.hpp"
 #include "core/text/format.hpp"
+#include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
@@ -31,8 +32,27 @@ UInt128 big_endian(UInt128 value) {
   return UInt128{big_endian(static_cast<uint64_t>(value))} << 64U | big_endian(static_cast<uint64_t>(value >> 64U));
 }
 
+Column folded(const Column& column, KeyFolding folding) {
+  if (!folding.any()) return column;
+  const Texts texts(column);
+  TextBuilder keys(texts.size());
+  std::string caseless;
+  for (size_t row = 0; row < texts.size(); ++row) {
+    if (!texts.valid[row]) {
+      keys.add_null();
+      continue;
+    }
+    const std::string_view text = folding.outer_spaces ? trim(texts[row]) : texts[row];
+    caseless.clear();
+    if (folding.letter_case) append_caseless(text, caseless);
+    keys.add(folding.letter_case ? caseless : text);
+  }
+  return std::move(keys).finish();
+}
+
 /// The same key as text, or as one of the types that `with_value_type` knows.
 KeyPart simplified(KeyPart part) {
+  if (part.type.is_text()) part.column = folded(part.column, part.folding);
   if (part.type.kind == Kind::decimal && part.type.size <= kInt64Digits) {
     RawVector<int64_t> digits(length(part.column));
     std::ranges::transform(values_of<Int128>(part.column), digits.begin(),
@@ -143,7 +163,8 @@ Column encode_keys(std::span<const KeyPart> parts, size_t rows) {
 }
 
 Column identify_keys(std::span<const KeyPart> parts, size_t rows) {
-  return parts.size() == 1 && parts[0].type.is_text() ? parts[0].column : encode_keys(parts, rows);
+  return parts.size() == 1 && parts[0].type.is_text() ? folded(parts[0].column, parts[0].folding)
+                                                      : encode_keys(parts, rows);
 }
 
 void mark_changes(const KeyPart& part, std::span<uint8_t> changed) {

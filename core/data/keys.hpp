@@ -7,12 +7,21 @@
 
 namespace rowturn {
 
+/// The differences between texts that do not make two keys.
+struct KeyFolding {
+  bool letter_case = false;
+  bool outer_spaces = false;
+
+  bool any() const { return letter_case || outer_spaces; }
+};
+
 /// One column of a key.
 struct KeyPart {
   Column column;
   Type type;
   bool descending = false;
   bool nulls_first = false;
+  KeyFolding folding;
 };
 
 /// Each row's key as bytes, in a column of the text layout. Keys are equal, and ordered, as their bytes are.

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "core/errors.hpp"
+#include "core/text/table.hpp"
 
 namespace rowturn {
 namespace {
@@ -36,7 +37,8 @@ File with_large_pipe(File file) {
 
 }  // namespace
 
-File::File(int descriptor, std::string name, std::string_view verb) : descriptor_(descriptor), name_(std::move(name)) {
+File::File(int descriptor, std::string_view name, std::string_view verb)
+    : descriptor_(descriptor), name_(printable(name)) {
   if (descriptor < 0) fail_to(verb);
 }
 
@@ -59,14 +61,14 @@ File File::open_to_stream(const std::string& path) {
   return with_large_pipe({open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path, "write"});
 }
 
-File File::create_unnamed(const std::filesystem::path& folder, std::string name, std::filesystem::path& fallback,
+File File::create_unnamed(const std::filesystem::path& folder, std::string_view name, std::filesystem::path& fallback,
                           unsigned mode) {
   int descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
   if (descriptor < 0 && errno == EOPNOTSUPP) {
     fallback = folder / fmt::format(".rowturn-{:08x}", std::random_device()());
     descriptor = open(fallback.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
   }
-  return {descriptor, std::move(name), "write"};
+  return {descriptor, name, "write"};
 }
 
 File File::create_scratch(const std::filesystem::path& folder) {

@@ -18,8 +18,8 @@ class File {
   static File open_to_stream(const std::string& path);
   /// A file in `folder` that has no name, so that it vanishes with the process. Messages call it `name`.
   /// Where the file system cannot do that, it is a hidden file whose path is put in `fallback`.
-  static File create_unnamed(const std::filesystem::path& folder, std::string name, std::filesystem::path& fallback,
-                             unsigned mode = 0666);
+  static File create_unnamed(const std::filesystem::path& folder, std::string_view name,
+                             std::filesystem::path& fallback, unsigned mode = 0666);
 
   /// A file to spill to, which never keeps a name.
   static File create_scratch(const std::filesystem::path& folder);
@@ -48,7 +48,7 @@ class File {
   [[noreturn]] void fail_to(std::string_view verb) const;
 
  private:
-  File(int descriptor, std::string name, std::string_view verb);
+  File(int descriptor, std::string_view name, std::string_view verb);
 
   int descriptor_;
   std::string name_;

@@ -62,7 +62,10 @@ Schema error_schema(const Schema& records) {
 
 Receipt Receipt::of(Work& work, const Context& context) {
   Receipt receipt{.rows_in = work.input.rows, .dropped = work.dropped};
+  receipt.checks = std::move(work.checks);
+  std::vector<MarkSighting> sightings = std::move(work.faults.sightings);
   const std::vector<Fault> faults = std::move(work.faults).decisive();
+  Row failing_row = std::numeric_limits<Row>::max();
   ByCode told{};
   for (const Fault& fault : faults) {
     const Disposition disposition = context.policy[fault.code];
@@ -73,17 +76,41 @@ Receipt Receipt::of(Work& work, const Context& context) {
       receipt.told.push_back({fault.code, fault.column, context.run.origins.describe(origin) + ": " + fault.message,
                               line_of(origin), show_row(work.input, *context.error_columns, fault.row, kShownColumns)});
     }
+    if (fails) failing_row = std::min(failing_row, fault.row);
     receipt.fails = receipt.fails || fails;
     receipt.before_failure += receipt.fails ? 0 : 1;
     receipt.by_code[code] += fails ? 0 : 1;
     receipt.ignored += disposition == Disposition::ignore ? 1 : 0;
+  }
+  std::ranges::stable_sort(sightings, {}, &MarkSighting::row);
+  for (const MarkSighting& sighting : sightings) {
+    const Origin origin = work.input.origins[sighting.row];
+    if (sighting.row < failing_row)
+      receipt.sightings.push_back({sighting, context.run.origins.describe(origin), line_of(origin)});
   }
   work.outputs.push_back(error_rows(work.input, faults, context));
   for (const Batch& batch : work.outputs) receipt.rows_out.push_back(batch.rows);
   return receipt;
 }
 
+void Ledger::compare_marks(const ToldSighting& sighting) {
+  using enum MarkSighting::Shows;
+  first_sightings_.try_emplace({sighting.column, sighting.shows}, sighting);
+  const auto doubtful = first_sightings_.find({sighting.column, either});
+  const auto plain = first_sightings_.find({sighting.column, decimal_comma});
+  if (doubtful == first_sightings_.end() || plain == first_sightings_.end()) return;
+  RunError error(fmt::format(
+      R"(the column {} is written in two ways: the point in {} ({}) could start decimals, but that would not fit {} ({}); )"
+      R"(set "thousands": "." if points group thousands, or else set "decimal": ".")",
+      quote(sighting.column), quote(doubtful->second.text), doubtful->second.place, quote(plain->second.text),
+      plain->second.place));
+  error.line = doubtful->second.line;
+  throw RunError(error);
+}
+
 void Ledger::enter(const Receipt& receipt, const ErrorPolicy& policy) {
+  for (const auto& check : receipt.checks) check();
+  for (const ToldSighting& sighting : receipt.sightings) compare_marks(sighting);
   const std::scoped_lock lock(mutex_);
   const bool past_limit = policy.max_rows && counts_.faulty() + receipt.before_failure > *policy.max_rows;
   counts_.rows_in += receipt.rows_in;

@@ -21,16 +21,24 @@ struct ToldFault {
   std::string row;  ///< its first values
 };
 
+/// A `MarkSighting`, with its file and line.
+struct ToldSighting : MarkSighting {
+  std::string place;
+  int64_t line;
+};
+
 /// What one batch did at one node. It is made in parallel, and entered in the ledger in order.
 struct Receipt {
   size_t rows_in = 0;
   size_t dropped = 0;
   size_t ignored = 0;
-  std::vector<size_t> rows_out;  ///< for each output; the error output is the last
-  std::vector<ToldFault> told;   ///< the first few faults of each code, up to a failing one
-  ByCode by_code{};              ///< redirected and ignored rows
-  size_t before_failure = 0;     ///< how many of those stand above the failing row
-  bool fails = false;            ///< the last of `told` fails the run
+  std::vector<size_t> rows_out;         ///< for each output; the error output is the last
+  std::vector<ToldFault> told;          ///< the first few faults of each code, up to a failing one
+  ByCode by_code{};                     ///< redirected and ignored rows
+  size_t before_failure = 0;            ///< how many of those stand above the failing row
+  bool fails = false;                   ///< the last of `told` fails the run
+  std::vector<ToldSighting> sightings;  ///< in row order, above the failing row
+  std::vector<std::function<void()>> checks;
 
   /// Takes the faults of finished work. Appends the error rows to `work.outputs`.
   static Receipt of(Work& work, const Context& context);
@@ -62,8 +70,11 @@ class Ledger {
   std::atomic<int64_t> serial_nanos = 0;
 
  private:
+  void compare_marks(const ToldSighting& sighting);
+
   mutable std::mutex mutex_;
   Counts counts_;
+  std::map<std::pair<std::string, MarkSighting::Shows>, ToldSighting> first_sightings_;  ///< by column and kind
 };
 
 }  // namespace rowturn

@@ -151,6 +151,21 @@ const Flaw* parse_float(std::string_view text, const NumberMarks& marks, double&
                                                                                                         : &kOutOfRange;
 }
 
+bool reads_both_ways(std::string_view text) {
+  text = trim(text);
+  take_sign(text);
+  const size_t lead = count_digits(text);
+  return lead >= 1 && lead <= 3 && text[0] != '0' && text.size() == lead + 4 && text[lead] == '.' &&
+         count_digits(text.substr(lead + 1)) == 3;
+}
+
+bool shows_decimal_comma(std::string_view text) {
+  Numeral number;
+  return text.find_first_of(".,") != std::string_view::npos &&
+         parse_numeral(text, {.decimal = ','}, number) == nullptr &&
+         parse_numeral(text, {.thousands = ","}, number) != nullptr;
+}
+
 bool float_keeps(std::string_view text, const NumberMarks& marks) {
   double value = 0;
   if (parse_float(text, marks, value) != nullptr || !std::isfinite(value)) return false;

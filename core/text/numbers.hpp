@@ -24,6 +24,11 @@ const Flaw* parse_integer(std::string_view text, const NumberMarks& marks, int32
 const Flaw* parse_decimal(std::string_view text, const NumberMarks& marks, const Type& type, Int128& value);
 const Flaw* parse_float(std::string_view text, const NumberMarks& marks, double& value);
 const Flaw* parse_bool(std::string_view text, bool& value);
+/// Whether a text such as 2.300 would be another number if its point grouped thousands.
+bool reads_both_ways(std::string_view text);
+/// Whether a text is a number only if a comma starts its decimals and points group its thousands.
+bool shows_decimal_comma(std::string_view text);
+
 /// Whether a number is still the same one when it is read as a float64 and written again.
 bool float_keeps(std::string_view text, const NumberMarks& marks);
 

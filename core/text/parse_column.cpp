@@ -130,6 +130,20 @@ class ColumnParser {
     });
   }
 
+  void note_first(MarkSighting::Shows shows, bool (*test)(std::string_view), const auto& rows) {
+    const auto found = std::ranges::find_if(rows, [&](size_t row) { return valid_[row] != 0 && test(texts_[row]); });
+    if (found != rows.end())
+      faults_.sightings.push_back({static_cast<Row>(*found), shows, std::string(name_), std::string(texts_[*found])});
+  }
+
+  /// Only a number with three decimals, or one of the `declined`, can say anything about the column's marks.
+  void note_marks(std::span<const Row> declined) {
+    using enum MarkSighting::Shows;
+    note_first(decimal_comma, shows_decimal_comma, declined);
+    if ((decimals_seen_ >> 3U & 1U) == 0) return note_first(either, reads_both_ways, declined);
+    note_first(either, reads_both_ways, std::views::iota(size_t{0}, texts_.size));
+  }
+
   /// `quick` reads the usual spelling or declines. The loop calls nothing else, and `parse` then takes what is left.
   template <class T, class Quick, class Parse, class Listed>
   [[gnu::noinline]] RawVector<T> values(Quick quick, Parse parse, RawVector<T> parsed, const Listed& rows) {
@@ -149,6 +163,7 @@ class ColumnParser {
       out[row] = value;
       valid[row] = present;
     }
+    if (to_.type.is_number() && to_.marks.assumes_point()) note_marks({declined.data(), next});
     for (const Row row : std::span(declined.data(), next)) {
       if (const Flaw* flaw = parse(texts[row], parsed[row] = T{})) report(row, *flaw);
     }
@@ -183,9 +198,10 @@ class ColumnParser {
   }
 
   Column floats() {
-    const auto quick = [reader = ShortNumbers(to_.marks)](std::string_view text, double& value) {
+    const auto quick = [this, reader = ShortNumbers(to_.marks)](std::string_view text, double& value) {
       ShortNumber number;
       if (!reader.read(text, number)) return false;
+      decimals_seen_ |= 1U << number.decimals;
       double size = 0;
       fast_float::to_float(false,
                            fast_float::compute_float<fast_float::binary_format<double>>(
@@ -200,11 +216,12 @@ class ColumnParser {
 
   Column decimals() {
     const auto scale = static_cast<size_t>(to_.type.scale);
-    const auto quick = [reader = ShortNumbers(to_.marks), scale, most = to_.type.size - scale](std::string_view text,
-                                                                                               Int128& value) {
+    const auto quick = [this, reader = ShortNumbers(to_.marks), scale, most = to_.type.size - scale](
+                           std::string_view text, Int128& value) {
       ShortNumber number;
       if (!reader.read(text, number) || scale - number.decimals >= kSmallPowers.size() || number.whole_digits > most)
         return false;
+      decimals_seen_ |= 1U << number.decimals;
       const int64_t sign = number.negative ? -1 : 1;
       value = Int128{sign * static_cast<int64_t>(number.digits)} * kSmallPowers[scale - number.decimals];
       return true;
@@ -253,7 +270,8 @@ class ColumnParser {
 
   Spans texts_;
   Mask valid_;
-  size_t least_size_;  ///< 1 if an empty text is null
+  size_t least_size_;           ///< 1 if an empty text is null
+  unsigned decimals_seen_ = 0;  ///< a bit for each count of decimals that a quick reading met
   const TypeSpec& to_;
   Faults& faults_;
   std::string_view name_;

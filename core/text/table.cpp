@@ -1,6 +1,7 @@
 #include "core/text/table.hpp"
 
 #include <fmt/format.h>
+#include <ranges>
 
 #include "core/text/unicode.hpp"
 
@@ -37,10 +38,22 @@ std::string Table::text() const {
 std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
   std::string shown;
-  for (const char byte : escape_bad_bytes(text)) {
-    const bool control = static_cast<unsigned char>(byte) < ' ' || byte == '\x7F';
-    shown += byte == '\n' ? "\\n" : control ? fmt::format("\\x{:02X}", byte) : std::string(1, byte);
+  const std::string valid = escape_bad_bytes(text);
+  for (size_t at = 0; at < valid.size(); ++at) {
+    // U+0080 to U+009F are controls too.
+    const bool is_wide_control = valid[at] == '\xC2' && static_cast<unsigned char>(valid[at + 1]) < 0xA0;
+    at += is_wide_control ? 1 : 0;
+    const auto byte = static_cast<unsigned char>(valid[at]);
+    const bool control = is_wide_control || byte < ' ' || byte == 0x7F;
+    shown += byte == '\n' ? "\\n" : control ? fmt::format("\\x{:02X}", byte) : std::string(1, valid[at]);
   }
+  return shown;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for (const auto line : std::views::split(text, '\n')) shown.append(printable(std::string_view(line))).push_back('\n');
+  if (!shown.empty()) shown.pop_back();
   return shown;
 }
 

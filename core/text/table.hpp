@@ -21,6 +21,8 @@ struct Table {
 
 /// `text` on one line, with nothing that a terminal would act on.
 std::string printable(std::string_view text);
+/// The same, with its line ends kept.
+std::string printable_lines(std::string_view text);
 /// As in 1,234,567.
 std::string with_commas(size_t number);
 

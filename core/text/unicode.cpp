@@ -83,6 +83,17 @@ std::string fold_case(std::string_view text) {
   return folded;
 }
 
+void append_caseless(std::string_view text, std::string& out) {
+  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) return append_in_case(text, false, out);
+  utf8proc_uint8_t* folded = nullptr;
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));  // NOLINT
+  if (size < 0) throw std::runtime_error(utf8proc_errmsg(size));
+  out.append(reinterpret_cast<const char*>(folded), size);
+  std::free(folded);
+}
+
 bool equal_ignoring_ascii_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, ascii_lower, ascii_lower);
 }

@@ -29,6 +29,8 @@ std::string escape_bad_bytes(std::string_view text);
 /// Appends `text` in upper or lower case.
 void append_in_case(std::string_view text, bool upper, std::string& out);
 std::string fold_case(std::string_view text);
+/// Appends a form that is the same for all texts that differ only in case, or in how their accents are composed.
+void append_caseless(std::string_view text, std::string& out);
 bool equal_ignoring_ascii_case(std::string_view a, std::string_view b);
 
 }  // namespace rowturn

@@ -58,6 +58,16 @@ std::string nodes_table(const Summary& summary, const NodeSummary& slowest, doub
   return html + "</table>";
 }
 
+std::string warnings_section(const Summary& summary) {
+  if (summary.warnings.empty()) return "";
+  std::string html = R"(<h2>Warnings</h2><table id="warnings"><tr><th width="12%">node<th width="16%">code<th>message)";
+  for (const Warning& warning : summary.warnings) {
+    html += fmt::format("<tr><td>{}<td>{}<td>{}\n", html_escaped(warning.node), name_of(warning.code),
+                        html_escaped(warning.message));
+  }
+  return html + "</table>";
+}
+
 std::string faults_section(const Summary& summary) {
   std::map<Code, std::pair<size_t, std::string>> by_code;
   for (const NodeSummary& node : summary.nodes) {
@@ -95,7 +105,7 @@ std::string html_report(const Summary& summary) {
   const bool failed = summary.status == Summary::Status::failed;
   std::string html =
       fmt::format(R"({0}<title>{1} {2}</title><h1>{1} <span class="{2}">{2}</span></h1>)", kHead,
-                  html_escaped(summary.name.empty() ? "The run" : summary.name), failed ? "failed" : "succeeded");
+                  html_escaped(summary.name.empty() ? "The run" : summary.name), name_of(summary.status));
   const std::string error = failed ? fmt::format(R"(<pre id="error">{}</pre>)", html_escaped(summary.error)) : "";
   if (summary.nodes.empty()) return html + error;
 
@@ -110,7 +120,7 @@ std::string html_report(const Summary& summary) {
   return html + fmt::format(R"(<div class="scroll">{}</div><h2>Nodes</h2><div class="scroll">{}</div>{})"
                             "\n",
                             graph_svg(summary, slowest.id), nodes_table(summary, slowest, all_seconds),
-                            faults_section(summary));
+                            warnings_section(summary) + faults_section(summary));
 }
 
 }  // namespace rowturn

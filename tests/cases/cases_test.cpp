@@ -118,7 +118,8 @@ class Trial {
     for (const nlohmann::json& node : summary.at("nodes")) nodes[node.at("id")] = node;
     for (const auto& [id, counts] : run.counts.items()) {
       for (const auto& [name, count] : counts.items()) {
-        EXPECT_EQ(nodes[id]["rows_" + name].dump(), count.dump()) << "rows_" << name << " of " << id;
+        const std::string key = name == "lines_skipped" ? name : "rows_" + name;
+        EXPECT_EQ(nodes[id][key].dump(), count.dump()) << key << " of " << id;
       }
     }
   }

@@ -216,3 +216,71 @@ def test_marks_apply_to_text_cells_and_not_to_numbers(rowturn):
     assert rowturn.copy("in.xlsx", types="float64", **marks).out == "v\n1.234\n1250.5\n"
     later = [{"type": "select", "types": "float64"}]
     assert rowturn.copy("in.xlsx", through=later, **marks).out == "v\n1.234\n1250.5\n"
+
+
+def test_a_number_has_no_trailing_zeros(rowturn):
+    cells = "".join(
+        f"<row><c><v>{a}</v></c><c><v>{b}</v></c></row>" for a, b in [("2023.0", "6.50"), ("-999.0", "100")]
+    )
+    save_parts(sheet_part(HEADER + cells))
+    assert rowturn.copy("in.xlsx", null=["-999"]).out == "a,b\n2023,6.5\n,100\n"
+
+
+def test_a_placeholder_for_a_formula_s_result_is_a_fault(rowturn):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        sheet = fill(book.add_worksheet(), [["a", "b"], [2], [3]])
+        sheet.write_formula("B2", "=A2*2", None, 4)
+        sheet.write_formula("B3", "=A3*2")
+    assert "formula in B3" in rowturn.copy("in.xlsx", status=1).err
+    assert rowturn.copy("in.xlsx", on_error="ignore").out == "a,b\n2,4\n"
+
+
+def test_an_inline_string_that_has_a_value_too_is_read_once(rowturn):
+    cells = '<c t="inlineStr"><v>x</v><is><t>x</t></is></c><c t="inlineStr"><is><t>y</t></is><v>y</v></c>'
+    save_parts(sheet_part(f"{HEADER}<row>{cells}</row>"))
+    assert rowturn.copy("in.xlsx").out == "a,b\nx,y\n"
+
+
+def test_alternate_content_is_one_style(rowturn):
+    either = '<mc:Choice><xf numFmtId="0"/></mc:Choice><mc:Fallback><xf numFmtId="0"/></mc:Fallback>'
+    styles = f'<cellXfs><mc:AlternateContent>{either}</mc:AlternateContent><xf numFmtId="14"/><xf/></cellXfs>'
+    cells = '<row><c s="1"><v>45355</v></c><c s="2"><v>1250</v></c></row>'
+    save_parts(sheet_part(HEADER + cells) | {"xl/styles.xml": f"<styleSheet>{styles}</styleSheet>"})
+    assert rowturn.copy("in.xlsx").out == "a,b\n2024-03-04,1250\n"
+
+
+def test_a_chart_s_tab_is_passed_over(rowturn):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        chart = book.add_chart({"type": "bar"})
+        chart.add_series({"values": "=Data!$B$2:$B$3"})
+        book.add_chartsheet("Picture").set_chart(chart)
+        fill(book.add_worksheet("Data"), TABLE)
+    assert rowturn.copy("in.xlsx").out == AS_CSV
+    assert "chart" in rowturn.copy("in.xlsx", sheet="Picture", status=2).err
+
+
+@pytest.mark.parametrize("form", ["utf-16", "backslashes"])
+def test_parts_may_be_stored_in_other_ways(rowturn, form):
+    save(TABLE, "plain.xlsx")
+    with zipfile.ZipFile("plain.xlsx") as plain, zipfile.ZipFile("in.xlsx", "w") as book:
+        for name in plain.namelist():
+            if form == "utf-16":
+                book.writestr(name, plain.read(name).decode().replace("UTF-8", "UTF-16").encode("utf-16"))
+            else:
+                book.writestr(name.replace("/", "\\"), plain.read(name))
+    assert rowturn.copy("in.xlsx").out == AS_CSV
+
+
+def test_a_merged_label_ends_with_its_range(rowturn):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        sheet = fill(book.add_worksheet(), [["site"], [None, "in", "out", "Sum"], ["Quay", 1, 2, 3]], left=1)
+        sheet.merge_range("C1:D1", "2024")
+    assert rowturn.copy("in.xlsx", header=2).out == "site,2024_in,2024_out,Sum\nQuay,1,2,3\n"
+
+
+def test_a_sheet_has_the_warnings_of_a_csv_file(rowturn):
+    save([["Sales"], [], *TABLE, TABLE[0], ["Total", 1, 6]])
+    result = rowturn.copy("in.xlsx", flags=["-q"])
+    assert result.out == AS_CSV + "Total,1,6\n"
+    assert all(option in result.err for option in ('"skip": 2', '"repeated_header"', '"footer"'))
+    assert rowturn.copy("in.xlsx", flags=["--strict"], skip=2, repeated_header="drop", footer=1).out == AS_CSV

@@ -101,3 +101,12 @@ def test_errors_have_fields_that_survive_pickling():
 def test_what_has_no_arrow_stream_is_a_type_error():
     with pytest.raises(TypeError, match="LazyFrame"):
         rowturn.unpivot(pl.LazyFrame({"a": [1]}), columns="a")
+
+
+def test_a_doubt_is_a_warning_of_the_caller_s_line_or_fails_a_strict_run():
+    table = pa.table({"k": ["a", "A"], "p": ["x", "x"], "v": [1, 2]})
+    with pytest.warns(rowturn.RunWarning, match="ignore_in_keys") as caught:
+        rowturn.pivot(table, on="p", values="v")
+    assert [(warning.message.code, warning.filename) for warning in caught] == [("near_keys", __file__)]
+    with pytest.raises(rowturn.RunError, match="ignore_in_keys"):
+        rowturn.pivot(table, on="p", values="v", strict=True)

@@ -56,6 +56,16 @@ Json flag_value(const std::string& option, std::string_view takes, const std::ve
   return value;
 }
 
+/// A JSON value, or the items of a list, as a shell takes it.
+std::string as_argument(std::string json) {
+  if (const Json text = Json::parse(json, nullptr, false); text.is_string()) {
+    json = text.get<std::string>();
+  } else {
+    RE2::GlobalReplace(&json, R"re("|(,) )re", R"(\1)");
+  }
+  return RE2::FullMatch(json, R"([\w=.,%-]+)") ? json : "'" + json + "'";
+}
+
 }  // namespace
 
 std::string FileFlags::verbatim(std::string text) {
@@ -77,6 +87,8 @@ void FileFlags::add_options(CLI::App& command, const std::string& type, bool of_
     if (is_choice && described.contains("default"))
       help += fmt::format(" Default: {}.", option == "input" ? "unsorted" : scalar_text(described["default"]));
     const auto keep = [&flag](const std::string& word) { flag.words.push_back(word); };
+    // A script should not have to know which reshape has an option of the same name.
+    if (of_source && same == nullptr && (option == "types" || option == "names")) name += ",--source-" + option;
     CLI::Option* added = flag.takes == kSwitch
                              ? command.add_flag(name, std::as_const(help))->each(keep)
                              : command.add_option_function<std::string>(name, keep, help)->trigger_on_parse();
@@ -122,30 +134,50 @@ Json FileFlags::node(const std::string& id) const {
 }
 
 std::string FileFlags::in_flags(const std::string& message, bool of_source) const {
-  // Users' own values stand before the advice, and may well be called "name" or "value".
+  // An option is a quoted word after a word of advice. Any other quoted text is the user's own, and is passed over
+  // whole.
   static const RE2 kAdvice(
-      R"re(\b(?:set|see|add|with|change|name it in|check|an|give|one of|no option|unless each of) "\w+"|"\w+" overrides)re");
-  static const RE2 kMention(R"re("(\w+)"(?:: (?:\{"([^"]*)": ("\w+"|\.\.\.)\}|("[^"]*"|\w+)))?( to its source)?)re");
+      R"((?:\b(?:set|see|add|with|change|name it in|check|an|give|one of|no option|unless each of)) $)");
+  static const RE2 kJoint(R"((?:,? (?:and|or|nor)|,|, or) )");
+  static const RE2 kQuoted(R"re((?:"[^"]*")+|\B'[^']*')re");
+  static const RE2 kMention(
+      R"re("(\w+)"(?:: (?:\{"([^"]*)": ("\w+"|\.\.\.)\}|\[([^\]]*)\]|("(?:[^"\\]|\\.)*"|\w+)))?( to its source)?)re");
+  static const RE2 kLimit(R"(\bmax_(columns|errors|record) \()");
+  static const RE2 kWayOn("\nTo go on, read this node's.*");
+
   std::string text = message;
-  RE2::Replace(&text, "To go on, read this node's.*", "To go on, add --errors FILE or --on-error ignore.");
-  RE2::GlobalReplace(&text, R"(\bmax_(columns|errors|record) \()", R"(--max-\1 ()");
-  absl::string_view advice;
-  if (!kAdvice.Match(text, 0, text.size(), RE2::UNANCHORED, &advice, 1)) return text;
-  size_t at = advice.data() - text.data();
-  std::string reworded = text.substr(0, at);
-  for (std::array<absl::string_view, 6> parts;
-       kMention.Match(text, at, text.size(), RE2::UNANCHORED, parts.data(), parts.size());) {
-    const auto [whole, option, column, type, value, to_source] = parts;
-    reworded += text.substr(at, whole.data() - text.data() - at);
-    at = whole.data() + whole.size() - text.data();
-    const Flag* flag = find(option, of_source || !to_source.empty());
-    std::string argument = column.empty() ? std::string(value) : fmt::format("{}={}", column, type);
-    std::erase(argument, '"');
-    if (!RE2::FullMatch(argument, R"([\w=.,%-]*)")) argument = "'" + argument + "'";
-    const std::string name = flag != nullptr ? flag->name : option == "max_errors" ? "--max-errors" : "";
-    reworded += name.empty() ? std::string(whole) : name + (argument.empty() ? "" : " ") + argument;
+  RE2::Replace(&text, kWayOn, "\nTo go on, add --errors FILE or --on-error ignore.");
+  std::string reworded;
+  bool after_option = false;
+  size_t at = 0;
+  for (absl::string_view quoted; at < text.size();) {
+    const bool found = kQuoted.Match(text, at, text.size(), RE2::UNANCHORED, &quoted, 1);
+    const size_t start = found ? quoted.data() - text.data() : text.size();
+    std::string words = text.substr(at, start - at);
+    RE2::GlobalReplace(&words, kLimit, R"(--max-\1 ()");
+    reworded += words;
+    if (!found) break;
+    const bool is_advice = RE2::PartialMatch(words, kAdvice) || (after_option && RE2::FullMatch(words, kJoint)) ||
+                           text.substr(start + quoted.size()).starts_with(" overrides");
+    std::array<absl::string_view, 7> parts;
+    const bool names_option =
+        is_advice && kMention.Match(text, start, text.size(), RE2::ANCHOR_START, parts.data(), parts.size());
+    const auto [whole, option, column, type, list, value, to_source] = parts;
+    const Flag* flag = names_option ? find(option, of_source || !to_source.empty()) : nullptr;
+    after_option = flag != nullptr || (names_option && option == "max_errors");
+    at = start + (after_option ? whole.size() : quoted.size());
+    if (!after_option) {
+      reworded += quoted;
+      continue;
+    }
+    reworded += flag != nullptr ? flag->name : "--max-errors";
+    if (list.data() != nullptr || !column.empty() || !value.empty()) {
+      reworded += " " + as_argument(!column.empty()  ? fmt::format("{}={}", column, type)
+                                    : !value.empty() ? std::string(value)
+                                                     : std::string(list));
+    }
   }
-  return reworded + text.substr(at);
+  return reworded;
 }
 
 void FileFlags::with_flag_names(const std::function<void()>& step) const {

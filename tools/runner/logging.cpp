@@ -4,8 +4,8 @@
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-#include "core/io/file.hpp"
 #include "core/options/options.hpp"
+#include "core/text/table.hpp"
 
 namespace rowturn {
 namespace {
@@ -23,17 +23,41 @@ class Quoted : public spdlog::custom_flag_formatter {
   std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<Quoted>(); }
 };
 
-class Reworded : public spdlog::custom_flag_formatter {
+/// A message as a person should see it, with nothing that a terminal would act on.
+class Readable : public spdlog::custom_flag_formatter {
  public:
-  explicit Reworded(Reword reword) : reword_(std::move(reword)) {}
+  explicit Readable(Reword reword) : reword_(std::move(reword)) {}
+
   void format(const log_msg& message, const std::tm& /*time*/, spdlog::memory_buf_t& line) override {
-    line.append(reword_({message.payload.begin(), message.payload.end()}));
+    const std::string text(message.payload.begin(), message.payload.end());
+    // The one-line commands have flags, and no nodes.
+    line.append(printable(reword_ ? reword_(text) : fmt::format("{}: {}", message.logger_name, text)));
   }
-  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<Reworded>(reword_); }
+  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<Readable>(reword_); }
 
  private:
   Reword reword_;
 };
+
+class WarningMark : public spdlog::custom_flag_formatter {
+ public:
+  void format(const log_msg& message, const std::tm& /*time*/, spdlog::memory_buf_t& line) override {
+    if (message.level == spdlog::level::warn) line.append(std::string_view("warning: "));
+  }
+  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<WarningMark>(); }
+};
+
+std::unique_ptr<spdlog::formatter> make_formatter(bool json, bool dated, const Reword& reword) {
+  auto formatter = std::make_unique<spdlog::pattern_formatter>();
+  formatter->add_flag<Quoted<&log_msg::logger_name>>('J');
+  formatter->add_flag<Quoted<&log_msg::payload>>('K');
+  formatter->add_flag<Readable>('W', dated ? Reword() : reword);
+  formatter->add_flag<WarningMark>('V');
+  formatter->set_pattern(json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%f%z","level":"%l","thread":%t,"node":%J,"message":%K})"
+                         : dated ? "%Y-%m-%d %H:%M:%S.%f %-5l [%t] %W"
+                                 : "%V%W");
+  return formatter;
+}
 
 }  // namespace
 
@@ -44,23 +68,18 @@ std::shared_ptr<spdlog::logger> make_logger(spdlog::level::level_enum level) {
   return logger;
 }
 
-void open_log(spdlog::logger& logger, const std::string& file, bool json, const Reword& reword) {
-  try {
-    logger.sinks().push_back(
-        file.empty() ? spdlog::sink_ptr(std::make_shared<spdlog::sinks::stderr_sink_mt>())
-                     : std::make_shared<spdlog::sinks::basic_file_sink_mt>(file, !descriptor_named_by(file)));
-  } catch (const spdlog::spdlog_ex& error) {
-    refuse("--log-file: {}", error.what());
-  }
-  auto formatter = std::make_unique<spdlog::pattern_formatter>();
-  formatter->add_flag<Quoted<&log_msg::logger_name>>('J').add_flag<Quoted<&log_msg::payload>>('K').add_flag<Reworded>(
-      'W', reword);
-  const bool detailed = logger.level() < spdlog::level::info || !file.empty();
-  formatter->set_pattern(json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%f%z","level":"%l","thread":%t,"node":%J,"message":%K})"
-                         : detailed ? "%H:%M:%S.%f %-5l [%t] %n: %v"
-                         : reword   ? "%W"
-                                    : "%n: %v");
-  logger.set_formatter(std::move(formatter));
+void log_to_standard_error(spdlog::logger& logger, spdlog::level::level_enum level, bool json, const Reword& reword) {
+  const spdlog::sink_ptr& sink = logger.sinks().emplace_back(std::make_shared<spdlog::sinks::stderr_sink_mt>());
+  sink->set_level(level);
+  sink->set_formatter(make_formatter(json, level < spdlog::level::info, reword));
+}
+
+spdlog::sink_ptr make_file_log(const std::string& file, bool json) try {
+  auto sink = std::make_shared<spdlog::sinks::basic_file_sink_mt>(file);
+  sink->set_formatter(make_formatter(json, true, {}));
+  return sink;
+} catch (const spdlog::spdlog_ex& error) {
+  refuse("--log-file: {}", error.what());
 }
 
 }  // namespace rowturn

@@ -2,14 +2,19 @@
 
 #include <spdlog/logger.h>
 
+#include <functional>
+#include <string>
+
 namespace rowturn {
 
 using Reword = std::function<std::string(const std::string&)>;
 
-/// A log that goes nowhere until it is opened.
+/// A log that goes nowhere yet.
 std::shared_ptr<spdlog::logger> make_logger(spdlog::level::level_enum level);
 
-/// Sends a log to `file`, or to standard error if that is empty. With `json`, each line is one object.
-void open_log(spdlog::logger& logger, const std::string& file, bool json, const Reword& reword = {});
+// With `json`, each line is one object.
+void log_to_standard_error(spdlog::logger& logger, spdlog::level::level_enum level, bool json, const Reword& reword);
+/// Appends to the file.
+spdlog::sink_ptr make_file_log(const std::string& file, bool json);
 
 }  // namespace rowturn

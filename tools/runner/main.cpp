@@ -7,6 +7,8 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "core/text/table.hpp"
+#include "tools/runner/logging.hpp"
 #include "tools/runner/run_command.hpp"
 #include "tools/runner/signals.hpp"
 
@@ -25,12 +27,20 @@ constexpr const char* kExamples = R"(Examples:
 
 rowturn COMMAND --help tells a command's flags.)";
 
+/// Whether standard error is a log of JSON lines, which the failure must be one of.
+bool tells_in_json = false;
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Runs dataflow packages: pivot, unpivot, denormalize and the transforms around them.", "rowturn");
   app.set_version_flag("--version", "rowturn " ROWTURN_VERSION);
   app.require_subcommand(1);
-  app.failure_message(
-      [](const CLI::App*, const CLI::Error& error) { return fmt::format("rowturn: {}; see --help\n", error.what()); });
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    std::string said = printable(error.what());
+    // A stray word may be a connection string that was meant for --set.
+    if (const size_t equals = said.find('='); error.get_name() == "ExtrasError" && equals != std::string::npos)
+      said.replace(equals + 1, std::string::npos, "...");
+    return fmt::format("rowturn: {}; see --help\n", said);
+  });
   app.get_formatter()->enable_footer_formatting(false);
   add_run_commands(app);
   add_reshape_commands(app);
@@ -51,6 +61,14 @@ int dispatch(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadRequest;
+  } catch (...) {
+    const auto given = [&](const char* flag) {
+      const CLI::Option* option =
+          app.get_subcommands().empty() ? nullptr : app.get_subcommands()[0]->get_option_no_throw(flag);
+      return option == nullptr || option->empty() ? "" : option->results().back();
+    };
+    tells_in_json = given("--log-format") == "json" && given("--log-file").empty();
+    throw;
   }
   return 0;
 }
@@ -63,7 +81,15 @@ void fill_closed_streams() {
   }
 }
 
-void tell(const std::exception& error) { std::fprintf(stderr, "rowturn: %s\n", error.what()); }
+void tell(const std::exception& error) {
+  if (tells_in_json) {
+    const auto logger = make_logger(spdlog::level::err);
+    log_to_standard_error(*logger, spdlog::level::err, true, {});
+    logger->error("{}", error.what());
+  } else {
+    std::fprintf(stderr, "rowturn: %s\n", printable_lines(error.what()).c_str());
+  }
+}
 
 }  // namespace
 }  // namespace rowturn

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/io/output_file.hpp"
+#include "core/text/table.hpp"
 #include "pipelines/debug/observers.hpp"
 #include "pipelines/debug/report.hpp"
 #include "pipelines/file_nodes.hpp"
@@ -17,13 +18,13 @@ namespace rowturn {
 namespace {
 
 /// For what is said once the run is decided. The exit code tells whether it committed, so this must not throw.
-void remark(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void remark(std::string_view text) { std::fputs(printable_lines(text).c_str(), stderr); }
 
 /// The files that tell how a run went, whether it failed or not.
 class Accounts {
  public:
   /// Opens them first, so that a path which cannot be written is not found after the commit.
-  explicit Accounts(const RunFlags& flags) {
+  explicit Accounts(const RunFlags& flags) : log_file(flags.log_file), flags_(flags) {
     for (const std::string& file : {flags.summary, flags.report, flags.log_file}) {
       std::error_code missing;
       if (std::filesystem::equivalent(file, flags.package, missing)) refuse("{} is the package itself", file);
@@ -32,15 +33,49 @@ class Accounts {
     if (!flags.report.empty()) report.emplace(flags.report);
   }
 
+  /// Replaces what an earlier run left, so that a killed run does not pass for that one.
+  void begin(spdlog::logger& logger) {
+    const Summary running;
+    const auto replace_earlier = [](const std::optional<OutputFile>& file, const std::string& path,
+                                    std::string_view text) {
+      if (std::error_code missing; !file || file->streams() || !std::filesystem::exists(path, missing)) return;
+      OutputFile interim(path);
+      write(interim, text);
+    };
+    replace_earlier(summary, flags_.summary, json_of(running));
+    replace_earlier(report, flags_.report, html_report(running));
+    if (!log_file.empty()) logger.sinks().push_back(log());
+  }
+
   void write(const Summary& of_run) {
-    if (summary) write(*summary, of_run.json().dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    if (summary) write(*summary, json_of(of_run));
     if (report) write(*report, html_report(of_run));
+  }
+
+  /// Standard error gets the failure from `main`.
+  void log_failure(std::string_view message) try {
+    if (log_file.empty() || log_file == "-") return;
+    spdlog::logger logger("rowturn", log());
+    logger.error("{}", message);
+    logger.flush();
+  } catch (const PackageError& error) {
+    if (message != error.what()) remark(fmt::format("rowturn: {}\n", error.what()));
   }
 
   std::optional<OutputFile> summary;
   std::optional<OutputFile> report;
+  std::string log_file;
 
  private:
+  static std::string json_of(const Summary& of_run) {
+    return of_run.json().dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  }
+
+  const spdlog::sink_ptr& log() {
+    if (!log_) log_ = make_file_log(log_file, flags_.log_format == "json");
+    return log_;
+  }
+
   static void write(OutputFile& file, std::string_view text) try {
     file.write(text);
     file.prepare();
@@ -48,6 +83,9 @@ class Accounts {
   } catch (const RunError& error) {
     remark(fmt::format("rowturn: {}\n", error.what()));
   }
+
+  const RunFlags& flags_;
+  spdlog::sink_ptr log_;
 };
 
 void run_watched(const Package& package, const RunOptions& options, const RunFlags& flags, Accounts& accounts,
@@ -60,8 +98,8 @@ void run_watched(const Package& package, const RunOptions& options, const RunFla
   };
   if (!claim("--summary", flags.summary)) accounts.summary.reset();
   if (!claim("--report", flags.report)) accounts.report.reset();
-  if (!flags.log_file.empty() && claim("--log-file", flags.log_file))
-    open_log(*options.logger, flags.log_file, flags.log_format == "json");
+  if (!claim("--log-file", flags.log_file)) accounts.log_file.clear();
+  accounts.begin(*options.logger);
   for (const std::string& tap : flags.taps) {
     problems.attempt("--tap", [&] {
       const size_t equals = tap.find('=');
@@ -72,8 +110,7 @@ void run_watched(const Package& package, const RunOptions& options, const RunFla
   std::shared_ptr<const Following> following;
   if (!flags.follow.empty()) {
     problems.attempt("--follow", [&] {
-      following =
-          add_follower(session, flags.follow, [](const std::string& line) { fmt::print(stderr, "{}\n", line); });
+      following = add_follower(session, flags.follow, [](const std::string& line) { remark(printable(line) + "\n"); });
     });
   }
   problems.raise();
@@ -86,9 +123,9 @@ void run_watched(const Package& package, const RunOptions& options, const RunFla
 void validate(const RunFlags& flags) {
   const std::vector<std::string> unchecked =
       Package::load(flags.package, runner_components()).validate(flags.options());
-  fmt::print(stderr, "{} is valid\n", flags.package);
+  remark(fmt::format("{} is valid\n", flags.package));
   if (!unchecked.empty())
-    fmt::print(stderr, "left unchecked until the data gives their columns: {}\n", fmt::join(unchecked, ", "));
+    remark(fmt::format("left unchecked until the data gives their columns: {}\n", fmt::join(unchecked, ", ")));
 }
 
 }  // namespace
@@ -107,8 +144,10 @@ void run_package(const std::function<Package()>& load, const RunFlags& flags,
     options.progress = [&](const Summary& summary) { bar.show(last = summary); };
     run_watched(load(), options, flags, accounts, extend);
   } catch (const std::exception& error) {
+    last.status = Summary::Status::failed;
     last.error = error.what();
     accounts.write(last);
+    accounts.log_failure(error.what());
     throw;
   }
   accounts.write(last);

@@ -8,7 +8,10 @@ namespace rowturn {
 
 void RunFlags::add_package_to(CLI::App& command) {
   command.add_option("PACKAGE", package, "The package's JSON file")->required();
-  command.add_option("--set", set, "Gives a parameter its value")->type_name("NAME=VALUE")->allow_extra_args(false);
+  command.add_option("--set", set, "Gives a parameter its value")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false)
+      ->check([](const std::string& assignment) { return assignment.contains('=') ? "" : "write it as NAME=VALUE"; });
 }
 
 void RunFlags::add_limits_to(CLI::App& command) {
@@ -29,10 +32,11 @@ void RunFlags::add_running_to(CLI::App& command) {
   const auto add = [&](const char* name, auto& value, const char* help) {
     return command.add_option(name, value, help)->group("Watching");
   };
-  command.add_flag("-q,--quiet", quiet, "Prints only what went wrong")->group("Watching");
+  command.add_flag("-q,--quiet", quiet, "Prints only warnings and errors")->group("Watching");
+  command.add_flag("--strict", strict, "Fails the run on any warning")->group("Watching");
   add("--log-level", log_level, "debug tells each node's columns, spills and end; trace each batch and set")
       ->check(CLI::IsMember({"trace", "debug", "info", "warn", "error", "off"}));
-  add("--log-file", log_file, "Logs there, not to standard error")->type_name("FILE");
+  add("--log-file", log_file, "Appends the log there; standard error gets only warnings and errors")->type_name("FILE");
   add("--log-format", log_format, "With json, each line is one object")->check(CLI::IsMember({"text", "json"}));
   add("--follow", follow, R"(Prints each row that meets it, at every output: 'Shop == "Harbour"')")
       ->type_name("CONDITION");
@@ -44,10 +48,10 @@ void RunFlags::add_running_to(CLI::App& command) {
 }
 
 RunOptions RunFlags::options() const {
-  RunOptions options{.threads = threads, .scratch = scratch, .batch_rows = batch_rows};
+  RunOptions options{.threads = threads, .scratch = scratch, .batch_rows = batch_rows, .strict = strict};
   for (const std::string& assignment : set) {
     const size_t equals = assignment.find('=');
-    if (equals == std::string::npos) refuse("--set: write it as NAME=VALUE");
+
     options.set[assignment.substr(0, equals)] = assignment.substr(equals + 1);
   }
   if (log_file == "-")
@@ -55,7 +59,9 @@ RunOptions RunFlags::options() const {
   if (!memory.empty()) options.memory = for_option("--memory", [&] { return ByteSize::parse(memory).bytes; });
   const auto usual = quiet && log_file.empty() ? spdlog::level::warn : spdlog::level::info;
   options.logger = make_logger(log_level.empty() ? usual : spdlog::level::from_str(log_level));
-  if (log_file.empty()) open_log(*options.logger, {}, log_format == "json", reword);  // a file is checked first
+  // A file is added once it has been checked.
+  log_to_standard_error(*options.logger, log_file.empty() ? options.logger->level() : spdlog::level::warn,
+                        log_format == "json" && log_file.empty(), reword);
   return options;
 }
 

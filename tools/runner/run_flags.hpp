@@ -17,6 +17,7 @@ struct RunFlags {
   std::string scratch;
   size_t batch_rows = 0;
   bool quiet = false;
+  bool strict = false;
   std::string log_level;
   std::string log_file;
   std::string log_format = "text";

@@ -27,12 +27,13 @@ RunOptions options_of(std::string_view parameters, const Capsules& inputs) {
 
 void start(Job* job, const Package& package, std::string_view parameters, const Capsules& inputs, const Names& outputs,
            const Names& discarded, bool streamed, int log_level, size_t threads, std::string_view memory,
-           std::optional<std::filesystem::path> scratch, size_t batch_rows) {
+           std::optional<std::filesystem::path> scratch, size_t batch_rows, bool strict) {
   RunOptions options = options_of(parameters, inputs);
   options.threads = threads;
   if (!memory.empty()) options.memory = for_option("memory", [&] { return ByteSize::parse(memory).bytes; });
   options.scratch = std::move(scratch).value_or("");
   options.batch_rows = batch_rows;
+  options.strict = strict;
   new (job) Job(package, std::move(options), outputs, discarded, streamed, log_level);
 }
 
@@ -110,7 +111,8 @@ void define(nb::module_& module) {
   using nb::arg;
   nb::class_<Job>(module, "Job")
       .def("__init__", start, arg("package"), arg("parameters"), arg("inputs"), arg("outputs"), arg("discarded"),
-           arg("streamed"), arg("log_level"), arg("threads"), arg("memory"), arg("scratch").none(), arg("batch_rows"))
+           arg("streamed"), arg("log_level"), arg("threads"), arg("memory"), arg("scratch").none(), arg("batch_rows"),
+           arg("strict"))
       .def("wait", &Job::wait)
       .def("ended", &Job::ended)
       .def("columns", &Job::columns)

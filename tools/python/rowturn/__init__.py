@@ -1,6 +1,6 @@
 """Streaming dataflow: pivot, unpivot and denormalize, on anything that has `__arrow_c_stream__`."""
 
-from ._errors import Error, PackageError, Problem, RunError
+from ._errors import Error, PackageError, Problem, RunError, RunWarning
 from ._native import version as __version__
 from ._package import Package, Result, Settings, run
 from ._reshapes import Reshaped, denormalize, pivot, unpivot
@@ -15,6 +15,7 @@ __all__ = [
     "Reshaped",
     "Result",
     "RunError",
+    "RunWarning",
     "Settings",
     "Stream",
     "Table",

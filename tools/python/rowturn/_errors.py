@@ -1,4 +1,4 @@
-"""The library's two errors, with the fields that they have in C++."""
+"""The library's errors and its warning, with the fields that they have in C++."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -32,3 +32,12 @@ class RunError(Error):
         self.node = node or None
         self.code = code or None
         self.line = line or None
+
+
+class RunWarning(UserWarning):
+    """A run rests on something doubtful. The message names the option that settles it."""
+
+    def __init__(self, message: str, node: str = "", code: str = "") -> None:
+        super().__init__(message)
+        self.node = node
+        self.code = code

@@ -19,12 +19,13 @@ Parameters = Mapping[str, Any] | None
 
 
 class Settings(TypedDict, total=False):
-    """How to run. None of these changes the result."""
+    """How to run. None of these changes the result; with `strict`, a warning fails the run."""
 
     threads: int
     memory: int | str
     scratch: str | os.PathLike[str]
     batch_rows: int
+    strict: bool
     progress: Callable[[Summary], object]
 
 
@@ -128,6 +129,7 @@ class Package:
             str(settings.get("memory") or ""),
             settings.get("scratch"),
             batch_rows,
+            settings.get("strict", False),
         )
         return Job(native, settings.get("progress"))
 
