@@ -75,6 +75,7 @@ struct Fit {
   bool divides_header = false;   ///< and does not merely end it
   int64_t rows_explained = 0;    ///< the rows as wide as the header, less all other lines
   int64_t rows_spoilt = 0;       ///< not above zero
+  size_t rows_exact = 0;         ///< that fit without regard to empty last cells
   size_t header_delimiters = 0;  ///< if no row speaks for it
 
   auto operator<=>(const Fit&) const = default;
@@ -89,14 +90,16 @@ std::optional<Fit> fit_of(const CsvSample& sample) {
   int64_t titles = 0;
   int64_t fitting = 0;
   int64_t spoilt = 0;
+  size_t exact = 0;
   for (size_t i = 0; i < sample.rows.size(); ++i) {
     const SampleRow& row = sample.rows[i];
     if (row.filled() == 0 || i == sample.header) continue;
     const bool fits =
         row.cells.size() > 1 && row.cells.size() >= used_width(header) && used_width(row) <= header.cells.size();
     ++(i < sample.header ? titles : fits ? fitting : spoilt);
+    exact += i > sample.header && row.cells.size() == header.cells.size() ? 1 : 0;
   }
-  return Fit{used_width(header) > 1 || delimiters > 1, fitting - spoilt - titles, -spoilt,
+  return Fit{used_width(header) > 1 || delimiters > 1, fitting - spoilt - titles, -spoilt, exact,
              fitting == 0 ? delimiters : 0};
 }
 

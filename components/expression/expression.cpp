@@ -31,6 +31,18 @@ Term number(const std::string& text) {
   return literal(text, Type::decimal(static_cast<int>(precision), static_cast<int>(-numeral.exponent)));
 }
 
+/// Text that is made from one column spells its numbers as that does, unless the expression itself deals with marks.
+void keep_marks(const Terms& operands, Type& result) {
+  std::shared_ptr<const NumberMarks> marks;
+  for (const Term& operand : operands) {
+    if (!operand.type.is_text()) continue;
+    if (operand.literal ? operand.literal->find_first_of(".,") != std::string::npos : marks || !operand.type.marks)
+      return;
+    if (!operand.literal) marks = operand.type.marks;
+  }
+  if (marks) result.marks = std::move(marks);
+}
+
 Term parameter(const std::string& name, const Json& parameters) {
   if (!parameters.contains(name)) {
     std::vector<std::string_view> names;
@@ -51,6 +63,7 @@ Term Expression::check(Syntax& syntax, const Schema& input, const Run& run) {
   for (Syntax& operand : syntax.operands) operands.push_back(check(operand, input, run));
   try {
     Term term = build(syntax, operands, input, run);
+    if (term.type.is_text()) keep_marks(operands, term.type);
     syntax.type = term.type.native();
     return term;
   } catch (const PackageError& error) {

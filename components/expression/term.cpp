@@ -34,7 +34,9 @@ Term Term::as(const Type& other) const {
     const Column values = from.run(scope);
     const bool harmless = meet(from.type, to.type) == to.type;
     Faults faults;
-    Column converted = convert(harmless ? values : keep_valid(values, scope.active), from.type, to, faults, {});
+    Column converted = convert(harmless ? values : keep_valid(values, scope.active), from.type, to, faults,
+                               from.name.empty() ? scope.column : from.name);
+    scope.faults.sightings.append_range(faults.sightings);
     for (const Fault& fault : std::move(faults).decisive()) {
       if (scope.active[fault.row] != 0) scope.report(fault.row, fault.code, [&] { return fault.message; });
     }

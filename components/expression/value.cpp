@@ -36,8 +36,14 @@ BoundValue BoundValue::of_condition(const std::string& text, const Schema& input
 }
 
 Column BoundValue::evaluate(const Batch& batch, Faults& faults, MaskView active) const {
+  if (only_nulls_) return make_nulls(field.type, batch.rows);
   if (expression_) return expression_->evaluate(batch, active, faults, fault_column);
   return constant ? repeat(constant->column, batch.rows) : batch.columns[reads[0]];
+}
+
+void BoundValue::widen_nulls(Type type) {
+  field.type = std::move(type);
+  only_nulls_ = true;
 }
 
 void BoundValue::mark_read(Usage& input) const {

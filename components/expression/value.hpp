@@ -27,9 +27,12 @@ class BoundValue {
   /// Only the rows in `active` (all, if it is empty) can be at fault; the values of the others are unspecified.
   Column evaluate(const Batch& batch, Faults& faults, MaskView active = {}) const;
   void mark_read(Usage& input) const;
+  /// Gives a value that can only be null another type.
+  void widen_nulls(Type type);
 
  private:
   std::shared_ptr<const Expression> expression_;
+  bool only_nulls_ = false;
 };
 
 /// A column's name, `{"column": NAME}`, `{"const": JSON}` or `{"expr": TEXT}`.

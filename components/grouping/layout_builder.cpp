@@ -34,6 +34,11 @@ BoundValue LayoutBuilder::bind(const NamedValue& value) {
   return bound;
 }
 
+void LayoutBuilder::add_on(const NamedValue& value) {
+  BoundValue& on = layout_.on.emplace_back(bind(value));
+  if (on.field.type.is_null()) on.widen_nulls({});  // so that any key can be listed
+}
+
 std::vector<size_t> LayoutBuilder::columns_with_roles() const {
   std::vector<size_t> columns;
   for (size_t column = 0; column < has_role_.size(); ++column) {
@@ -63,6 +68,9 @@ const LayoutBuilder::Recipe& LayoutBuilder::recipe(const Value& value, const Cel
     refuse(R"("as" needs a type; "infer" is for "types")");
 
   Measure measure{bind({value}), options.as, options.aggregate.value_or(Aggregate::none)};
+  if (options.fill && !options.as && measure.value.field.type.is_null()) {
+    measure.value.widen_nulls(for_option("fill", [&] { return Constant::of(*options.fill).type; }));
+  }
   measure.types = aggregate_types(measure.aggregate,
                                   {measure.value.field.name, options.as ? options.as->type : measure.value.field.type});
   if (options.fill) {

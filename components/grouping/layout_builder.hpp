@@ -26,7 +26,7 @@ class LayoutBuilder {
 
   /// Binds a value, and notes that the columns which it reads have a role.
   BoundValue bind(const NamedValue& value);
-  void add_on(const NamedValue& value) { layout_.on.push_back(bind(value)); }
+  void add_on(const NamedValue& value);
   void add_key(const NamedValue& value) { keys_.push_back(bind(value)); }
   void add_keys(const Selector& selector, bool spare_roles = false) { add_picked(selector, spare_roles, keys_); }
   void add_passed(const Selector& selector) { add_picked(selector, false, passed_); }

@@ -1,6 +1,7 @@
 #include "components/text/text_sink.hpp"
 
 #include "core/data/gather.hpp"
+#include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
@@ -125,6 +126,12 @@ TextSink::TextSink(const OutputPath& path, Encoding encoding, Binding& binding)
   outputs = {binding.input()};
   lanes = 1;
   null_.reserve(1);
+  const std::filesystem::path file = path.text;
+  const std::string ending = fold_case((compression_of(path.text) ? file.stem() : file).extension().string());
+  if (std::ranges::contains(std::array{".xlsx", ".xlsm", ".parquet", ".arrow", ".arrows", ".feather", ".zip"},
+                            ending)) {
+    binding.add("path", fmt::format("this node writes text, which no program would open as a {} file", ending));
+  }
 }
 
 void TextSink::start() {

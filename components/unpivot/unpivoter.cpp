@@ -143,8 +143,13 @@ class Unpivoter : public Operator {
   Column evaluate(size_t column, size_t group, Work& work) const {
     const std::optional<BoundValue>& entry = plan_.columns[column].entries[group];
     if (!entry) return make_nulls(specs_[column].type, work.input.rows);
-    return convert(entry->evaluate(work.input, work.faults), entry->field.type, specs_[column], work.faults,
-                   entry->fault_column);
+    const Column values = entry->evaluate(work.input, work.faults);
+    const size_t earlier = work.faults.sightings.size();
+    Column converted = convert(values, entry->field.type, specs_[column], work.faults, entry->fault_column);
+    // It is the new column whose numbers must keep to one convention.
+    for (MarkSighting& sighting : std::span(work.faults.sightings).subspan(earlier))
+      sighting.column = plan_.columns[column].name;
+    return converted;
   }
 
   /// For each group and then each row, whether it has a value. A group of constants alone always stays.

@@ -37,10 +37,6 @@ std::optional<Type> meet_times(const Type& a, const Type& b) {
 }
 
 std::optional<Type> meet_values(const Type& a, const Type& b) {
-  if (a.is_text() && b.is_text() && (a.marks || b.marks)) {
-    if (a.marks && b.marks && *a.marks == *b.marks) return a;
-    return Type{.marks = std::make_shared<NumberMarks>(NumberMarks{.point_may_group = true})};
-  }
   if (a.is_moment() && b.is_moment() && a.seconds_ahead != b.seconds_ahead)
     return Type{.kind = Kind::timestamp, .seconds_ahead = std::nullopt};
   if (a == b) return a;
@@ -127,6 +123,10 @@ bool Type::operator==(const Type& other) const {
 
 std::optional<Type> meet(const Type& a, const Type& b) {
   std::optional<Type> both = meet_values(a, b);
+  if (both && a.is_text() && b.is_text() && (a.marks || b.marks)) {
+    const bool alike = a.marks && b.marks && *a.marks == *b.marks;
+    both->marks = alike ? a.marks : std::make_shared<NumberMarks>(NumberMarks{.point_may_group = true});
+  }
   if (both && a.json != b.json && !a.is_null() && !b.is_null()) {
     both->json = std::min(a.json, b.json);
     both->foreign = nullptr;  // which may be Arrow's type for JSON

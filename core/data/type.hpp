@@ -57,7 +57,7 @@ struct Type {
   int scale = 0;
   /// The Arrow type of `other`; for a string, the layout in which it arrived and will leave.
   std::shared_ptr<const ForeignType> foreign;
-  /// How numbers are spelt in an undeclared column, if its source says so. It plays no part in equality.
+  /// How numbers are spelt in a text column, if its source says so. It plays no part in equality.
   std::shared_ptr<const NumberMarks> marks;
   /// How far ahead of UTC a timestamp from the local clock is; unset if a column mixes clocks. No part of equality.
   std::optional<int> seconds_ahead = 0;

@@ -66,7 +66,7 @@ Column bools_as_integers(const Column& column) {
 
 Field TypeSpec::field(std::string name, std::string origin) const {
   Field made{std::move(name), type, std::move(origin), infer ? std::make_shared<TypeSpec>(*this) : nullptr};
-  if (type.kind == Kind::undeclared && marks != NumberMarks()) made.type.marks = std::make_shared<NumberMarks>(marks);
+  if (type.is_text() && marks != NumberMarks()) made.type.marks = std::make_shared<NumberMarks>(marks);
   return made;
 }
 

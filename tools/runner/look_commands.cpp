@@ -86,7 +86,7 @@ void inspect(const LookFlags& flags) {
                         flags.file.in_flags(fault.samples.at(0).message));
   }
   for (const Field& field : seen.schema) {
-    if (infers && !field.type.is_text()) {
+    if (infers && !field.type.is_text() && !field.type.is_null()) {
       // Next month's file will have larger numbers.
       const Type roomy = field.type.kind == Kind::decimal
                              ? Type::decimal(field.type.size <= 15 ? 18 : kMaxPrecision, field.type.scale)
