@@ -90,8 +90,13 @@ struct Sort {
   bool distinct;
 };
 
-using Description =
-    std::variant<Scan, Insert, Literals, Projection, Filter, Grouping, Unpivot, Sort, LookupPlan, MergedColumns>;
+/// An option that relational algebra has no counterpart to.
+struct Untranslatable {
+  std::string option;
+};
+
+using Description = std::variant<Untranslatable, Scan, Insert, Literals, Projection, Filter, Grouping, Unpivot, Sort,
+                                 LookupPlan, MergedColumns>;
 
 }  // namespace rowturn::described
 

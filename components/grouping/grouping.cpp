@@ -26,7 +26,8 @@ described::Grouping description_of(const Layout& layout, InputOrder order) {
 }  // namespace
 
 std::unique_ptr<Operator> make_grouping(Layout layout, InputOrder order, Context& context) {
-  Description description = description_of(layout, order);
+  Description description =
+      layout.folding.any() ? Description(described::Untranslatable{"ignore_in_keys"}) : description_of(layout, order);
   auto made = order == InputOrder::unsorted
                   ? make_hashed_grouping(std::move(layout), context)
                   : make_sorted_grouping(std::move(layout), order == InputOrder::sorted, context);

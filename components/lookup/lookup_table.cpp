@@ -61,7 +61,8 @@ class LookupIndexer : public Survey {
       : table_(std::make_shared<LookupTable>(std::move(plan), context.hold())), context_(context) {
     outputs = {std::move(output)};
     lanes = 1;
-    description = Description(table_->plan);
+    description = table_->plan.folding.any() ? Description(described::Untranslatable{"ignore_in_keys"})
+                                             : Description(table_->plan);
     for (const Picked& added : table_->plan.added)
       table_->columns.emplace_back(table_->plan.reference[added.column].type);
   }

@@ -62,7 +62,8 @@ class Sorting : public Gatherer {
         sort.keys.push_back({reads->back(), key.descending, parts_.back().nulls_first ? first : last});
       });
     }
-    description = Description(std::move(sort));
+    description =
+        folding.any() ? Description(described::Untranslatable{"ignore_in_keys"}) : Description(std::move(sort));
   }
 
   void process(Work& work) const override {

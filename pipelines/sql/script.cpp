@@ -166,13 +166,15 @@ class Script {
     }
     if (description == nullptr && is_sink(node)) return translation.input();
     if (description == nullptr) refuse("SQL has no counterpart to {}", node.plan.type);
-    const auto visitor = [&]<class Kind>(const Kind& kind) {
+    const auto visitor = [&]<class Kind>(const Kind& kind) -> Relation {
       if constexpr (requires { kind.connection; }) {
         if (connection_.empty()) connection_ = kind.connection;
         if (kind.connection != connection_)
           refuse("connection: it differs from another node's, and a script runs in one database");
       }
-      if constexpr (std::is_same_v<Kind, described::Insert>) {
+      if constexpr (std::is_same_v<Kind, described::Untranslatable>) {
+        refuse("{}: SQL has no counterpart to it", kind.option);
+      } else if constexpr (std::is_same_v<Kind, described::Insert>) {
         return translation.input();
       } else {
         return translate(kind, translation);
