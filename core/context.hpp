@@ -19,6 +19,7 @@
 namespace rowturn {
 
 class Component;
+class Trace;
 
 /// Texts that must reach no log, message or report.
 class Secrets {
@@ -64,6 +65,7 @@ struct Run {
   std::map<std::string, std::shared_ptr<arrow::RecordBatchReader>> host_inputs;
   std::map<std::string, HostOutput> host_outputs;
   Secrets secrets;
+  Trace* trace = nullptr;  ///< while a run is traced
   /// The id and component of every node, bound or not, for components that must act together.
   std::vector<std::pair<std::string, const Component*>> components;
   /// False while a package is only checked, so that a sink leaves its destination alone.

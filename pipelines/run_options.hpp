@@ -42,7 +42,8 @@ struct RunOptions {
   std::stop_token stop;
   /// Called from one thread at a time: about ten times a second, and once at the end, also of a run that fails.
   std::function<void(const Summary&)> progress;
-  bool strict = false;  ///< a warning fails the run
+  bool strict = false;          ///< a warning fails the run
+  std::filesystem::path trace;  ///< where to write each task as a Chrome trace event; empty for nowhere
 };
 
 }  // namespace rowturn

@@ -2,6 +2,7 @@
 
 #include <spdlog/sinks/sink.h>
 
+#include "core/runtime/trace.hpp"
 #include "pipelines/loader.hpp"
 
 namespace rowturn {
@@ -137,12 +138,16 @@ Summary Session::execute() {
     next_report = Clock::now() + kProgressEvery;
     options_.progress(summary(Summary::Status::running));
   };
+  std::optional<Trace> trace;
   try {
+    if (!options_.trace.empty()) guarded([&] { run_.trace = &trace.emplace(options_.trace, run_.secrets); });
+    const Trace::Task whole(run_.trace, {}, "run", {});
     with_threads(run_.threads, [&] {
       bind(true);
       guarded([&] { flow_->execute(report_progress); });
     });
     guarded([&] {
+      if (trace) trace->flush();
       run_.commit.prepare();
       run_.check_stop();
       run_.commit.commit();

@@ -24,6 +24,8 @@ class Burst {
  public:
   Burst(Schedule& schedule, const Run& run, size_t& sequence)
       : schedule_(schedule),
+        trace_(run.trace),
+        window_(2 * run.threads + 1),
         sequence_(sequence),
         first_(sequence),
         cutter_(graph_, [this](tbb::flow_control& control) { return next(control); }),
@@ -50,6 +52,8 @@ class Burst {
 
   /// Returns whether the source has ended.
   bool run() {
+    Trace::Wait wait(trace_);
+    last_cut_ = last_read_ = wait.before;
     hand_over(&cutter_);
     if (schedule_.reads_ahead()) {
       hand_over(&reader_);
@@ -60,6 +64,7 @@ class Burst {
     take_over(&cutter_);
     take_over(&closer_);
     take_over(&reader_);
+    wait.awaited = {last_cut_, last_read_, closed_tasks_.empty() ? 0 : closed_tasks_.back()};
     if (failures_.back()) std::rethrow_exception(failures_.back());
     if (unreadable_) std::rethrow_exception(unreadable_);
     // A stranded message would make wait_for_all return as if all were well.
@@ -79,7 +84,13 @@ class Burst {
     auto parcel = std::make_unique<Parcel>();
     // An input_node may call again after it was stopped.
     const bool wanted = cut_ == Source::Cut::chunk && !failed_;
+    Trace::Id room = 0;
+    if (const std::scoped_lock lock(mutex_);
+        sequence_ - first_ > window_ && sequence_ - first_ - window_ - 1 < closed_tasks_.size())
+      room = closed_tasks_[sequence_ - first_ - window_ - 1];
+    Trace::Task task(trace_, {}, "cut", {last_cut_, room});
     if (wanted) attempt(*parcel, [&] { cut_ = schedule_.cut(*parcel); });
+    parcel->last_task = last_cut_ = task.finish();
     if (!wanted || cut_ == Source::Cut::pause) {
       control.stop();
       parcel.reset();
@@ -94,7 +105,9 @@ class Burst {
   void read_ahead() {
     take_over(&reader_);
     try {
+      Trace::Task task(trace_, {}, "read ahead", {last_read_});
       schedule_.read_ahead();
+      last_read_ = task.finish();
     } catch (...) {
       unreadable_ = std::current_exception();
     }
@@ -114,14 +127,19 @@ class Burst {
   std::function<Message(const Message&)> body_of(const Schedule::Phase& phase) {
     // After a failed chunk, an ordered phase would see a gap in its rows.
     std::exception_ptr& earlier = failures_.emplace_back();
-    return [this, &phase, &earlier](const Message& parcel) {
+    Trace::Id& last = last_tasks_.emplace_back();
+    return [this, &phase, &earlier, &last](const Message& parcel) {
       if (phase.ordered) take_over(&phase);
+      Trace::Task task(trace_, phase.nodes, phase.ordered ? "in_order" : "process",
+                       {parcel->last_task, phase.ordered ? last : 0});
       if (phase.ordered && earlier) parcel->error = earlier;
       if (!parcel->error) {
         attempt(*parcel, [&] {
           for (const auto& step : phase.steps) step(*parcel);
         });
       }
+      parcel->last_task = task.finish();
+      if (phase.ordered) last = parcel->last_task;
       if (phase.ordered) earlier = parcel->error;
       if (phase.ordered) hand_over(&phase);
       hand_over(parcel);
@@ -132,12 +150,20 @@ class Burst {
   flow::continue_msg close(Message parcel) {
     take_over(parcel);
     ++closed_;
+    if (const std::scoped_lock lock(mutex_); trace_ != nullptr) closed_tasks_.push_back(parcel->last_task);
     delete parcel;
     hand_over(&closer_);
     return {};
   }
 
   Schedule& schedule_;
+  Trace* trace_;
+  size_t window_;
+  std::mutex mutex_;
+  std::vector<Trace::Id> closed_tasks_;
+  std::deque<Trace::Id> last_tasks_;
+  Trace::Id last_cut_ = 0;
+  Trace::Id last_read_ = 0;
   size_t& sequence_;
   size_t first_;
   size_t closed_ = 0;
@@ -166,6 +192,8 @@ void run_segment(const Segment& segment, Run& run) {
 void Run::parallel_for(size_t count, const std::function<void(size_t)>& body) const {
   std::exception_ptr failure;
   std::atomic<bool> failed = false;
+  Trace::Wait wait(trace);
+  wait.awaited.resize(trace == nullptr ? 0 : count);
   hand_over(&count);
   // Isolated, so that a waiting thread takes up no other chunk, which might wait for this one.
   tbb::this_task_arena::isolate([&] {
@@ -175,7 +203,9 @@ void Run::parallel_for(size_t count, const std::function<void(size_t)>& body) co
           take_over(&count);
           try {
             check_stop();
+            Trace::Task task(trace, wait.node, "part", {wait.before});
             if (!failed) body(index);
+            if (trace != nullptr) wait.awaited[index] = task.finish();
           } catch (...) {
             if (!failed.exchange(true)) failure = std::current_exception();
           }

@@ -51,6 +51,8 @@ Schedule::Schedule(const Segment& segment, Run& run)
     last_reader_[stage.input_slot] = index;
     steps(level, 0).emplace_back([this, index](Parcel& parcel) { process(parcel, index); });
     for (size_t lane = 0; lane < stage.op->lanes; ++lane) {
+      steps(level, lane + 1);
+      levels[level][lane + 1].nodes += (levels[level][lane + 1].nodes.empty() ? "" : ", ") + stage.context->node;
       steps(level, lane + 1).emplace_back([&stage, index, lane](Parcel& parcel) {
         for (Work& work : parcel.works[index]) {
           work.nanos += timed(stage, &Ledger::serial_nanos, [&] { stage.op->in_order(work, lane); });

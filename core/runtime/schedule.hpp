@@ -4,6 +4,7 @@
 
 #include "core/runtime/chunk_sizer.hpp"
 #include "core/runtime/segment.hpp"
+#include "core/runtime/trace.hpp"
 
 namespace rowturn {
 
@@ -18,6 +19,7 @@ struct Parcel {
   size_t heaviest = 0;
   /// Errors travel with their chunk, so that the earliest one is reported whatever thread met it first.
   std::exception_ptr error;
+  Trace::Id last_task = 0;
 };
 
 /// A segment's steps, fused into a line of phases that are either parallel or ordered. It knows nothing of threads.
@@ -25,6 +27,7 @@ class Schedule {
  public:
   struct Phase {
     bool ordered = false;
+    std::string nodes;  ///< that have an ordered step in it
     std::vector<std::function<void(Parcel&)>> steps;
   };
 

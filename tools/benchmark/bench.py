@@ -25,9 +25,11 @@ import duckdb
 from catalog import GROUPS, JOBS
 from chart import chart
 from check import check
+from job import Job
 from peers import Peer
 from report import TOOLS, Result, machine, remarks, table_head, table_row
 from runner import Runner
+from scaling import HEAD, simulated_row
 from spellings import PEERS
 from timing import Contender, JobError, race
 from workspace import Workspace, drop_inputs
@@ -46,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--scale", type=float, default=1.0, metavar="S", help="multiplies the rows of each input")
     add("--runs", type=int, default=3, metavar="N", help="runs of each tool; default 3")
     add("--only-rowturn", action="store_true", help="leaves out the peers, and with them the check")
+    add("--simulate", action="store_true", help="replays rowturn's traces on 8, 16 and 64 cores, and times nothing")
     add("--keep", type=Path, metavar="DIR", help="works in DIR, leaves DIR/NAME/package.json, and reuses its inputs")
     add("--json", type=Path, metavar="FILE", help="writes every figure")
     add("--chart", type=Path, metavar="FILE.svg", help="draws the ratios")
@@ -80,10 +83,21 @@ def measure(space: Workspace, arguments: argparse.Namespace) -> Result:
     return Result(job.name, space.megabytes(*job.inputs), figures)
 
 
+def simulate(jobs: list[Job], arguments: argparse.Namespace) -> None:
+    print(HEAD, flush=True)
+    with tempfile.TemporaryDirectory(prefix="rowturn-bench-", dir="/dev/shm") as temporary:
+        root = Path(arguments.keep or temporary).absolute()
+        for job in jobs:
+            print(simulated_row(arguments.rowturn.absolute(), Workspace(root, job), arguments.runs), flush=True)
+
+
 def main() -> int:
     arguments = parse_arguments()
     named = (job for name in arguments.names or GROUPS for job in GROUPS.get(name) or [JOBS[name]])
     jobs = list({job.name: job.scaled(arguments.scale) for job in named}.values())
+    if arguments.simulate:
+        simulate(jobs, arguments)
+        return 0
     caption = f"{machine()}; scale {arguments.scale:g}, median of {arguments.runs}"
     print(f"{caption}\n\n{table_head()}", flush=True)
 

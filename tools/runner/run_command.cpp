@@ -99,6 +99,7 @@ void run_watched(const Package& package, const RunOptions& options, const RunFla
   if (!claim("--summary", flags.summary)) accounts.summary.reset();
   if (!claim("--report", flags.report)) accounts.report.reset();
   if (!claim("--log-file", flags.log_file)) accounts.log_file.clear();
+  claim("--trace", flags.trace);
   accounts.begin(*options.logger);
   for (const std::string& tap : flags.taps) {
     problems.attempt("--tap", [&] {

@@ -44,11 +44,13 @@ void RunFlags::add_running_to(CLI::App& command) {
       ->type_name("OUTPUT=FILE")
       ->allow_extra_args(false);
   add("--report", report, "Writes a page with the graph, its counts, times and faults")->type_name("FILE.html");
+  add("--trace", trace, "Writes each task's node, thread, times and waits, for Perfetto")->type_name("FILE.json");
   add("--summary", summary, "Writes the status and the row counts as JSON")->type_name("FILE");
 }
 
 RunOptions RunFlags::options() const {
-  RunOptions options{.threads = threads, .scratch = scratch, .batch_rows = batch_rows, .strict = strict};
+  RunOptions options{
+      .threads = threads, .scratch = scratch, .batch_rows = batch_rows, .strict = strict, .trace = trace};
   for (const std::string& assignment : set) {
     const size_t equals = assignment.find('=');
 

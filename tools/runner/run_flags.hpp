@@ -25,6 +25,7 @@ struct RunFlags {
   std::string follow;
   std::string report;
   std::string summary;
+  std::string trace;
   /// Set where no package names the nodes, to name flags in log lines.
   std::function<std::string(const std::string&)> reword;
 
