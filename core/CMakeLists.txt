@@ -6,7 +6,7 @@ add_library(rowturn_core STATIC)
 rowturn_target(rowturn_core)
 if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize=thread")
   # Half of oneTBB is in its headers. Instrumenting only that half raises false alarms; see runtime/hand_off.hpp.
-  set_source_files_properties(runtime/flow_graph.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
+  set_source_files_properties(runtime/one_tbb.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
                               COMPILE_OPTIONS "-fno-sanitize=thread;-DROWTURN_TSAN")
 endif()
 target_compile_features(rowturn_core PUBLIC cxx_std_23)

@@ -48,6 +48,7 @@ class Registry {
     Inputs inputs;
     std::string summary;
     std::function<std::unique_ptr<Component>()> make;
+    bool is_sink = false;
   };
 
   /// Adds or replaces the component that packages call `type`. Each node gets a `T` made from `arguments`.
@@ -55,6 +56,13 @@ class Registry {
   void add(const std::string& type, Inputs inputs, std::string summary, const Arguments&... arguments) {
     entries_[type] = {inputs, std::move(summary), [=] { return std::make_unique<T>(arguments...); }};
   }
+  /// The same for a component that takes its rows out of the flow. It is not run for a preview.
+  template <class T, class... Arguments>
+  void add_sink(const std::string& type, std::string summary, const Arguments&... arguments) {
+    add<T>(type, Inputs::one, std::move(summary), arguments...);
+    entries_[type].is_sink = true;
+  }
+
   /// `all` gives these components and more, but slowly. It is called only when one of the others is needed.
   void fall_back_on(std::function<const Registry&()> all) { all_ = std::move(all); }
 

@@ -50,6 +50,15 @@ void Run::check_stop() const {
   if (stop.stop_requested()) throw RunError("the run was stopped", RunError::Cause::cancelled);
 }
 
+void Run::parallel_for(size_t count, const std::function<void(size_t)>& body) const {
+  const auto unless_stopped = [&](size_t index) {
+    check_stop();
+    body(index);
+  };
+  if (workers != nullptr) return workers->parallel_for(count, unless_stopped);
+  for (size_t index = 0; index < count; ++index) unless_stopped(index);
+}
+
 Context::Context(Run& of_run, std::string node_id, const ErrorPolicy& on_error)
     : run(of_run), node(std::move(node_id)), policy(on_error), log(run.log->clone(node)) {}
 

@@ -15,11 +15,11 @@
 #include "core/memory.hpp"
 #include "core/options/options.hpp"
 #include "core/warnings.hpp"
+#include "core/workers.hpp"
 
 namespace rowturn {
 
 class Component;
-class Trace;
 
 /// Texts that must reach no log, message or report.
 class Secrets {
@@ -56,7 +56,8 @@ struct Run {
   size_t memory_limit = SIZE_MAX;
   size_t batch_rows = 65'536;
   std::filesystem::path scratch;
-  std::stop_token stop;
+  std::stop_source stopping;  ///< for the host, and for a failure
+  std::stop_token stop = stopping.get_token();
   std::shared_ptr<spdlog::logger> log;
   Json parameters = Json::object();
   std::chrono::system_clock::time_point started = std::chrono::system_clock::now();
@@ -64,8 +65,9 @@ struct Run {
   /// What the embedding program supplies and takes, by node id.
   std::map<std::string, std::shared_ptr<arrow::RecordBatchReader>> host_inputs;
   std::map<std::string, HostOutput> host_outputs;
+  std::mutex host_turn;  ///< a host is called for one output at a time
   Secrets secrets;
-  Trace* trace = nullptr;  ///< while a run is traced
+  Workers* workers = nullptr;  ///< null while a package is only checked
   /// The id and component of every node, bound or not, for components that must act together.
   std::vector<std::pair<std::string, const Component*>> components;
   /// False while a package is only checked, so that a sink leaves its destination alone.

@@ -46,6 +46,9 @@ struct MarkSighting {
   std::string text;
 };
 
+/// Thrown from `process`, where `Faults::may_divide_batch` allows it, to get the same rows in smaller batches.
+struct BatchTooLarge {};
+
 /// The faults of one batch. A component only reports them; the runtime counts, redirects and fails.
 class Faults {
  public:
@@ -86,6 +89,7 @@ class Faults {
 
   /// The first numbers of each kind in each column. The run fails if one column has both kinds.
   std::vector<MarkSighting> sightings;
+  bool may_divide_batch = false;
 
  private:
   enum class Verdict : uint8_t { none, ignored, dropped, redirected, failed };

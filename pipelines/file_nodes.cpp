@@ -28,9 +28,9 @@ void claim_file(Session& session, const std::string& file) {
   const auto names_it = [&](const std::string& read) {
     return fnmatch(resolve_target(read).c_str(), target.c_str(), FNM_PATHNAME) == 0 || resolve_target(read) == target;
   };
-  const auto reads_it = [&](const PlanNode& node) { return std::ranges::any_of(node.files_read, names_it); };
+  const auto reads_it = [&](const GraphNode& node) { return std::ranges::any_of(node.files_read, names_it); };
   std::vector<std::filesystem::path>& written = session.run().files_written;
-  if (std::ranges::count(written, target) > 0 || std::ranges::any_of(session.plan(), reads_it))
+  if (std::ranges::count(written, target) > 0 || std::ranges::any_of(session.graph(), reads_it))
     refuse("the run already reads or writes {}", file);
   written.push_back(target);
 }

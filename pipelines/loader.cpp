@@ -17,17 +17,17 @@ class Loader {
          Problems& problems)
       : folder_(folder), registry_(registry), parameters_(parameters), run_(run), problems_(problems) {}
 
-  Plan load(const Json& nodes, const RunOptions& options) {
+  Graph load(const Json& nodes, const RunOptions& options) {
     for (const Json& node : nodes) read_node(node, std::bind_front(&Parameters::resolve, &parameters_));
     connect_host(options);
     for (size_t index = 0; index < drafts_.size(); ++index) {
       if (drafts_[index].reading.infers) {
-        plan_.push_back({.id = plan_[index].id,
-                         .type = "infer",
-                         .component = make_infer(),
-                         .inputs = {{index, 0}},
-                         .position = index,
-                         .internal = true});
+        graph_.push_back({.id = graph_[index].id,
+                          .type = "infer",
+                          .component = make_infer(),
+                          .inputs = {{index, 0}},
+                          .position = index,
+                          .internal = true});
       }
     }
     for (size_t index = 0; index < drafts_.size(); ++index) link(index);
@@ -35,11 +35,11 @@ class Loader {
     claim_files(&Reading::files_read, false);
     claim_files(&Reading::files_written, true);
     reveal_paths();
-    return in_running_order(std::move(plan_), problems_);
+    return in_running_order(std::move(graph_), problems_);
   }
 
  private:
-  /// What is known of a node beside its place in the plan.
+  /// What is known of a node beside its place in the graph.
   struct Draft {
     NodeOptions common;
     Reading reading;
@@ -52,8 +52,8 @@ class Loader {
     try {
       step();
     } catch (const PackageError& error) {
-      problems_.absorb(error, plan_[index].id, option);
-      plan_[index].component = nullptr;
+      problems_.absorb(error, graph_[index].id, option);
+      graph_[index].component = nullptr;
     }
   }
 
@@ -65,8 +65,8 @@ class Loader {
   }
 
   void read_node(const Json& json, decltype(Reading::resolve) resolve) {
-    const size_t index = plan_.size();
-    PlanNode& node = plan_.emplace_back(fmt::format("#{}", index + 1));
+    const size_t index = graph_.size();
+    GraphNode& node = graph_.emplace_back(fmt::format("#{}", index + 1));
     node.position = index;
     Draft& draft = drafts_.emplace_back();
     draft.reading = {folder_, std::move(resolve)};
@@ -83,7 +83,7 @@ class Loader {
     for (std::string& secret : draft.reading.secrets) run_.secrets.add(std::move(secret), "***");
     attempt(index, "id", [&] {
       if (node.id.empty()) refuse("it is empty");
-      if (std::ranges::count(plan_, node.id, &PlanNode::id) > 1) refuse("an earlier node has the same");
+      if (std::ranges::count(graph_, node.id, &GraphNode::id) > 1) refuse("an earlier node has the same");
     });
   }
 
@@ -91,7 +91,7 @@ class Loader {
   void connect_host(const RunOptions& options) {
     const auto is_a = [&](const std::string& id, std::string_view type) {
       return std::ranges::any_of(
-          plan_, [&](const PlanNode& node) { return node.id == id && (node.type == type || !node.component); });
+          graph_, [&](const GraphNode& node) { return node.id == id && (node.type == type || !node.component); });
     };
     run_.host_inputs = options.inputs;
     for (const auto& entry : options.inputs) {
@@ -103,17 +103,18 @@ class Loader {
       run_.host_outputs[id] = output;
       if (id == name) continue;
       read_node({{"id", id}, {"type", "host_sink"}, {"from", name}}, {});
-      plan_.back().internal = true;
+      graph_.back().internal = true;
     }
   }
 
-  static void read_component(const Json& json, const Registry::Entry& entry, PlanNode& node, Draft& draft) {
+  static void read_component(const Json& json, const Registry::Entry& entry, GraphNode& node, Draft& draft) {
     std::shared_ptr<Component> component = entry.make();
     Options options;
     draft.common.declare(options, entry.inputs);
     component->declare(options);
     options.read(json, draft.reading);
     node.type = draft.common.type;
+    node.is_sink = entry.is_sink;
     const std::vector<std::string> named = component->named_outputs();
     node.outputs.insert(node.outputs.begin() + 1, named.begin(), named.end());
     draft.outputs_known = true;
@@ -127,30 +128,30 @@ class Loader {
 
   void link(size_t index) {
     const auto connect = [&](const std::string& option, const std::string& name, auto use) {
-      const auto unread = [&](const PlanNode& other) {
+      const auto unread = [&](const GraphNode& other) {
         return !drafts_[other.position].outputs_known && name.starts_with(other.id + ".");
       };
-      if (!name.ends_with(".error") && std::ranges::any_of(plan_, unread)) {
-        plan_[index].component = nullptr;
+      if (!name.ends_with(".error") && std::ranges::any_of(graph_, unread)) {
+        graph_[index].component = nullptr;
       } else {
-        attempt(index, option, [&] { use(find_output(plan_, name)); });
+        attempt(index, option, [&] { use(find_output(graph_, name)); });
       }
     };
     for (const std::string& name : drafts_[index].common.from)
-      connect("from", name, [&](Port port) { plan_[index].inputs.push_back(port); });
+      connect("from", name, [&](Port port) { graph_[index].inputs.push_back(port); });
     if (const auto& reference = drafts_[index].reading.reference) {
-      connect(reference->option, reference->name, [&](Port port) { plan_[index].reference = port; });
+      connect(reference->option, reference->name, [&](Port port) { graph_[index].reference = port; });
     }
   }
 
   /// Whether the rows of an output reach a sink, the host or a reference. `seen` guards against a cycle.
   bool is_kept(Port port, std::vector<bool>& seen) const {
-    for (size_t index = 0; index < plan_.size(); ++index) {
-      const PlanNode& node = plan_[index];
+    for (size_t index = 0; index < graph_.size(); ++index) {
+      const GraphNode& node = graph_[index];
       if (node.reference == port) return true;
       if (seen[index] || !std::ranges::contains(node.inputs, port)) continue;
       seen[index] = true;
-      if (node.type.ends_with("_sink")) return true;
+      if (node.is_sink) return true;
       for (size_t output = 0; output < node.error_output(); ++output) {
         if (is_kept({index, output}, seen)) return true;
       }
@@ -159,15 +160,16 @@ class Loader {
   }
 
   void settle_policy(size_t index) {
-    const Port errors{index, plan_[index].error_output()};
-    const auto reads_them = [&](const PlanNode& node) {
+    const Port errors{index, graph_[index].error_output()};
+    const auto reads_them = [&](const GraphNode& node) {
       return node.reference == errors || std::ranges::count(node.inputs, errors) > 0;
     };
     try {
-      std::vector<bool> seen(plan_.size());
-      plan_[index].policy = drafts_[index].common.policy(std::ranges::any_of(plan_, reads_them), is_kept(errors, seen));
+      std::vector<bool> seen(graph_.size());
+      graph_[index].policy =
+          drafts_[index].common.policy(std::ranges::any_of(graph_, reads_them), is_kept(errors, seen));
     } catch (const PackageError& error) {
-      problems_.absorb(error, plan_[index].id, "on_error");
+      problems_.absorb(error, graph_[index].id, "on_error");
     }
   }
 
@@ -195,9 +197,9 @@ class Loader {
     for (size_t index = 0; index < drafts_.size(); ++index) {
       for (const Reading::Mention& file : drafts_[index].reading.*mentions) {
         const bool standard = file.name == "-";
-        if (!writing) plan_[index].files_read.push_back(file.name);
+        if (!writing) graph_[index].files_read.push_back(file.name);
         if (!standard && (!writing || file.name == "/dev/null")) continue;
-        if (!writing) plan_[index].reads_standard_input = true;
+        if (!writing) graph_[index].reads_standard_input = true;
         const std::filesystem::path target = standard ? "-" : resolve_target(file.name);
         if (writing) run_.files_written.push_back(target);
         attempt(index, file.option, [&] {
@@ -205,14 +207,14 @@ class Loader {
           const std::string what = !standard ? "writes " + file.name
                                    : writing ? "writes standard output"
                                              : "reads standard input";
-          if (!first) refuse("node {} already {}", quote(plan_[owner->second].id), what);
+          if (!first) refuse("node {} already {}", quote(graph_[owner->second].id), what);
         });
       }
     }
     for (const auto& [file, index] : owners) {
       const auto inner = owners.lower_bound(file / "");
       if (inner == owners.end() || !inner->first.native().starts_with((file / "").native())) continue;
-      attempt(index, "path", [&] { refuse("node {} needs a folder of that name", quote(plan_[inner->second].id)); });
+      attempt(index, "path", [&] { refuse("node {} needs a folder of that name", quote(graph_[inner->second].id)); });
     }
   }
 
@@ -221,24 +223,24 @@ class Loader {
   const Parameters& parameters_;
   Run& run_;
   Problems& problems_;
-  Plan plan_;
+  Graph graph_;
   std::deque<Draft> drafts_;
 };
 
 }  // namespace
 
-Port find_output(const Plan& plan, std::string_view name) {
+Port find_output(const Graph& graph, std::string_view name) {
   std::optional<Port> found;
-  for (size_t node = 0; node < plan.size(); ++node) {
-    for (size_t output = 0; name.starts_with(plan[node].id) && output < plan[node].outputs.size(); ++output) {
+  for (size_t node = 0; node < graph.size(); ++node) {
+    for (size_t output = 0; name.starts_with(graph[node].id) && output < graph[node].outputs.size(); ++output) {
       // An internal node stands in for the regular output of the node that it follows.
-      if (plan[node].output_name(output) == name && (plan[node].internal ? output == 0 : !found))
+      if (graph[node].output_name(output) == name && (graph[node].internal ? output == 0 : !found))
         found = {node, output};
     }
   }
   if (found) return *found;
   std::vector<std::string> names;
-  for (const PlanNode& node : plan) {
+  for (const GraphNode& node : graph) {
     for (size_t output = 0; !node.internal && output < node.outputs.size(); ++output)
       names.push_back(node.output_name(output));
   }
@@ -246,8 +248,8 @@ Port find_output(const Plan& plan, std::string_view name) {
          suggest(name, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
-Plan load_plan(const Json& package, const std::filesystem::path& folder, const Registry& registry,
-               const RunOptions& options, Run& run, Problems& problems) {
+Graph load_graph(const Json& package, const std::filesystem::path& folder, const Registry& registry,
+                 const RunOptions& options, Run& run, Problems& problems) {
   PackageOptions top;
   Reading reading;
   problems.attempt({}, [&] { read_option(package, top, reading); });

@@ -3,7 +3,7 @@
 namespace rowturn {
 namespace {
 
-std::vector<Port*> ports_of(PlanNode& node) {
+std::vector<Port*> ports_of(GraphNode& node) {
   std::vector<Port*> ports;
   if (node.reference) ports.push_back(&*node.reference);
   for (Port& port : node.inputs) ports.push_back(&port);
@@ -12,11 +12,11 @@ std::vector<Port*> ports_of(PlanNode& node) {
 
 class Ordering {
  public:
-  Ordering(Plan nodes, Problems& problems) : nodes_(std::move(nodes)), problems_(problems), places_(nodes_.size()) {}
+  Ordering(Graph nodes, Problems& problems) : nodes_(std::move(nodes)), problems_(problems), places_(nodes_.size()) {}
 
-  Plan finish() && {
+  Graph finish() && {
     std::vector<bool> is_read(nodes_.size());
-    for (PlanNode& node : nodes_) {
+    for (GraphNode& node : nodes_) {
       for (const Port* port : ports_of(node)) is_read[port->node] = true;
     }
     for (const bool read : {false, true}) {
@@ -38,7 +38,7 @@ class Ordering {
       return std::nullopt;
     }
     path_.push_back(index);
-    PlanNode node = nodes_[index];
+    GraphNode node = nodes_[index];
     bool in_cycle = false;
     for (Port* port : ports_of(node)) {
       const std::optional<size_t> place = visit(port->node);
@@ -51,15 +51,15 @@ class Ordering {
     return places_[index] = ordered_.size() - 1;
   }
 
-  Plan nodes_;
+  Graph nodes_;
   Problems& problems_;
   std::vector<std::optional<size_t>> places_;
   std::vector<size_t> path_;
-  Plan ordered_;
+  Graph ordered_;
 };
 
 }  // namespace
 
-Plan in_running_order(Plan nodes, Problems& problems) { return Ordering(std::move(nodes), problems).finish(); }
+Graph in_running_order(Graph nodes, Problems& problems) { return Ordering(std::move(nodes), problems).finish(); }
 
 }  // namespace rowturn

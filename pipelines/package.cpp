@@ -40,8 +40,8 @@ Package Package::from_json(Json package, std::filesystem::path folder, Registry 
 std::vector<std::string> Package::validate(const RunOptions& options) const {
   Session session(*this, options);
   std::vector<std::string> unchecked;
-  for (const Flow::Node& node : session.bind(false).nodes()) {
-    if (!node.op && !node.plan.internal) unchecked.push_back(node.plan.id);
+  for (const BoundNode& node : session.bind(false).nodes()) {
+    if (!node.op && !node.declared.internal) unchecked.push_back(node.declared.id);
   }
   return unchecked;
 }

@@ -10,6 +10,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kProgressEvery{100};
+/// The chunks and buffers of more threads than these must have room within the memory limit.
+constexpr size_t kThreadsAtAnyLimit = 8;
+constexpr size_t kMemoryPerThread = size_t{8} << 20U;
 
 /// Stands between a run and the host's sinks.
 class HidingSink : public spdlog::sinks::sink {
@@ -39,7 +42,7 @@ std::vector<FaultSummary> faults_of(const Counts& counts, const Secrets& secrets
   for (size_t code = 0; code < kCodes; ++code) {
     if (counts.by_code[code] == 0) continue;
     FaultSummary& fault = faults.emplace_back(static_cast<Code>(code), counts.by_code[code]);
-    for (const ToldFault& told : counts.samples) {
+    for (const FaultSample& told : counts.samples) {
       if (told.code == fault.code)
         fault.samples.push_back({secrets.hide(told.column), secrets.hide(told.message), secrets.hide(told.row)});
     }
@@ -47,18 +50,18 @@ std::vector<FaultSummary> faults_of(const Counts& counts, const Secrets& secrets
   return faults;
 }
 
-NodeSummary summary_of(const Flow::Node& node, const Flow& flow, const Secrets& secrets) {
-  const Counts counts = node.ledger.counts();
-  NodeSummary summary{secrets.hide(node.plan.id), node.plan.type,      counts.rows_in,     0,
-                      counts.rows_out.back(),     counts.rows_ignored, counts.rows_dropped};
-  const bool splits = node.plan.outputs.size() > 2;
-  for (size_t output = 0; output < node.plan.error_output(); ++output) {
+NodeSummary summary_of(const BoundNode& node, const Flow& flow, const Secrets& secrets) {
+  const Counts counts = node.stats.counts();
+  NodeSummary summary{secrets.hide(node.declared.id), node.declared.type,  counts.rows_in,     0,
+                      counts.rows_out.back(),         counts.rows_ignored, counts.rows_dropped};
+  const bool splits = node.declared.outputs.size() > 2;
+  for (size_t output = 0; output < node.declared.error_output(); ++output) {
     (splits && !node.context.outputs_read[output] ? summary.rows_dropped : summary.rows_out) += counts.rows_out[output];
   }
-  for (const Port port : node.plan.ports_read()) {
-    const Flow::Node& from = flow.nodes()[port.node];
-    summary.from.push_back(
-        {secrets.hide(from.plan.id), from.plan.outputs[port.output], from.ledger.counts().rows_out[port.output]});
+  for (const Port port : node.declared.ports_read()) {
+    const BoundNode& from = flow.nodes()[port.node];
+    summary.from.push_back({secrets.hide(from.declared.id), from.declared.outputs[port.output],
+                            from.stats.counts().rows_out[port.output]});
   }
   summary.faults = faults_of(counts, secrets);
   summary.lines_skipped = node.context.lines_skipped;
@@ -67,10 +70,10 @@ NodeSummary summary_of(const Flow::Node& node, const Flow& flow, const Secrets& 
   return summary;
 }
 
-void add_costs(const Flow::Node& node, NodeSummary& summary) {
-  const double serial = static_cast<double>(node.ledger.serial_nanos) / 1e9;
+void add_costs(const BoundNode& node, NodeSummary& summary) {
+  const double serial = static_cast<double>(node.stats.serial_nanos) / 1e9;
   summary.serial_seconds += serial;
-  summary.seconds += serial + static_cast<double>(node.ledger.parallel_nanos) / 1e9;
+  summary.seconds += serial + static_cast<double>(node.stats.parallel_nanos) / 1e9;
   summary.peak_bytes += node.context.memory.peak();
   summary.scratch_bytes += node.context.scratch_bytes;
 }
@@ -78,13 +81,17 @@ void add_costs(const Flow::Node& node, NodeSummary& summary) {
 }  // namespace
 
 Session::Session(const Package& package, const RunOptions& options)
-    : package_(package), options_(options), problems_(package.definition_->problems) {
-  run_.threads = options.threads > 0 ? options.threads : default_threads();
+    : package_(package),
+      options_(options),
+      problems_(package.definition_->problems),
+      host_stop_(options.stop, [this] { run_.stopping.request_stop(); }) {
   run_.memory_limit = options.memory > 0 ? options.memory : default_memory_limit();
+  run_.threads = std::min(options.threads > 0 ? options.threads : default_threads(),
+                          std::max(kThreadsAtAnyLimit, run_.memory_limit / kMemoryPerThread));
   if (options.batch_rows > 0) run_.batch_rows = std::min(options.batch_rows, Run::kMostBatchRows);
   std::error_code no_folder;  // a spill will say so
   run_.scratch = options.scratch.empty() ? std::filesystem::temp_directory_path(no_folder) : options.scratch;
-  run_.stop = options.stop;
+
   run_.strict = options.strict;
   run_.log = std::make_shared<spdlog::logger>("", std::make_shared<HidingSink>(options.logger, run_.secrets));
   run_.log->set_level(options.logger ? options.logger->level() : spdlog::level::off);
@@ -92,7 +99,7 @@ Session::Session(const Package& package, const RunOptions& options)
 
   const Package::Definition& definition = *package.definition_;
   problems_.attempt({}, [&] {
-    plan_ = load_plan(definition.json, definition.folder, definition.registry, options, run_, problems_);
+    graph_ = load_graph(definition.json, definition.folder, definition.registry, options, run_, problems_);
   });
   if (!options.budget) return;
   size_t free = options.budget->free_;
@@ -102,6 +109,7 @@ Session::Session(const Package& package, const RunOptions& options)
 }
 
 Session::~Session() {
+  if (pool_) pool_->wait_for_tasks();
   if (options_.budget) options_.budget->free_ += run_.threads - 1;
 }
 
@@ -122,7 +130,7 @@ void Session::guarded(const std::function<void()>& step) {
 }
 
 const Flow& Session::bind(bool read_standard_input) {
-  Flow& flow = flow_.emplace(plan_, run_);
+  Flow& flow = flow_.emplace(graph_, run_);
   guarded([&] {
     flow.bind(problems_, read_standard_input);
     problems_.raise();
@@ -138,16 +146,17 @@ Summary Session::execute() {
     next_report = Clock::now() + kProgressEvery;
     options_.progress(summary(Summary::Status::running));
   };
-  std::optional<Trace> trace;
   try {
-    if (!options_.trace.empty()) guarded([&] { run_.trace = &trace.emplace(options_.trace, run_.secrets); });
-    const Trace::Task whole(run_.trace, {}, "run", {});
-    with_threads(run_.threads, [&] {
+    if (!options_.trace.empty()) guarded([&] { trace_.emplace(options_.trace, run_.secrets); });
+    ThreadPool& pool = pool_.emplace(run_.threads, trace_ ? &*trace_ : nullptr);
+    run_.workers = &pool;
+    const Trace::Task whole(pool.trace, {}, "run", {});
+    pool.execute([&] {
       bind(true);
-      guarded([&] { flow_->execute(report_progress); });
+      guarded([&] { flow_->execute(pool, report_progress); });
     });
     guarded([&] {
-      if (trace) trace->flush();
+      if (trace_) trace_->flush();
       run_.commit.prepare();
       run_.check_stop();
       run_.commit.commit();
@@ -171,14 +180,14 @@ Summary Session::summary(Summary::Status status) const {
   const Json& package = package_.definition_->json;
   if (package.contains("name")) summary.name = scalar_text(package["name"]);
   std::map<size_t, NodeSummary> in_package_order;
-  for (const Flow::Node& node : flow_->nodes()) {
+  for (const BoundNode& node : flow_->nodes()) {
     for (const Warning& warning : node.context.warnings()) {
       summary.warnings.push_back({run_.secrets.hide(warning.node), warning.code, run_.secrets.hide(warning.message)});
     }
-    if (!node.plan.internal) in_package_order[node.plan.position] = summary_of(node, *flow_, run_.secrets);
+    if (!node.declared.internal) in_package_order[node.declared.position] = summary_of(node, *flow_, run_.secrets);
     // The node that infers types has the position of the one that it serves.
-    const auto served = in_package_order.find(node.plan.position);
-    if (served != in_package_order.end() && !node.plan.observes) add_costs(node, served->second);
+    const auto served = in_package_order.find(node.declared.position);
+    if (served != in_package_order.end() && !node.declared.observes) add_costs(node, served->second);
   }
   for (auto& entry : in_package_order) summary.nodes.push_back(std::move(entry.second));
   return summary;

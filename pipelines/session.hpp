@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/runtime/flow.hpp"
+#include "core/runtime/thread_pool.hpp"
 #include "pipelines/package.hpp"
 
 namespace rowturn {
@@ -19,7 +20,7 @@ class Session {
   ~Session();
 
   /// May be changed before `bind`.
-  Plan& plan() { return plan_; }
+  Graph& graph() { return graph_; }
   Run& run() { return run_; }
   const Registry& registry() const;
   /// The package as it was written.
@@ -42,7 +43,10 @@ class Session {
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   Problems problems_;
   Run run_;
-  Plan plan_;
+  Graph graph_;
+  std::stop_callback<std::function<void()>> host_stop_;
+  std::optional<Trace> trace_;
+  std::optional<ThreadPool> pool_;
   std::optional<Flow> flow_;
 };
 

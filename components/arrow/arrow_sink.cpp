@@ -9,11 +9,12 @@
 namespace rowturn {
 namespace {
 
-class ArrowWriter : public Operator {
+class ArrowWriter : public Stateful<std::shared_ptr<arrow::RecordBatch>> {
  public:
-  ArrowWriter(const OutputPath& path, Binding& binding) : path_(path), run_(binding.context.run) {
+  ArrowWriter(const OutputPath& path, Binding& binding)
+      : Stateful(SinkFile::traits_for(path)), path_(path), context_(binding.context) {
     outputs = {binding.input()};
-    lanes = 1;
+
     // A file has one dictionary for each column, which a stream of batches cannot know beforehand.
     Schema plain = binding.input();
     for (size_t i = 0; i < plain.size(); ++i) {
@@ -25,7 +26,7 @@ class ArrowWriter : public Operator {
   }
 
   void start() override {
-    file_ = std::make_unique<SinkFile>(path_, run_);
+    file_ = std::make_unique<SinkFile>(path_, context_);
     auto options = arrow::ipc::IpcWriteOptions::Defaults();
     options.use_threads = false;
     const bool as_stream = (file_->streams() && !path_.at_once) || path_.text.ends_with(".arrows");
@@ -33,20 +34,19 @@ class ArrowWriter : public Operator {
                                 : arrow::ipc::MakeFileWriter(std::make_shared<SinkStream>(*file_), schema_, options));
   }
 
-  void process(Work& work) const override {
+  void process(Work& work, std::shared_ptr<arrow::RecordBatch>& batch) const override {
     work.outputs[0] = work.input;
-    if (!work.last) work.notes<std::shared_ptr<arrow::RecordBatch>>() = export_batch(work.input, schema_);
+    if (!work.last) batch = export_batch(work.input, schema_);
   }
 
-  void in_order(Work& work, size_t /*lane*/) override {
-    checked(work.last ? writer_->Close()
-                      : writer_->WriteRecordBatch(*work.notes<std::shared_ptr<arrow::RecordBatch>>()));
+  void in_order(Work& work, std::shared_ptr<arrow::RecordBatch>& batch) override {
+    checked(work.last ? writer_->Close() : writer_->WriteRecordBatch(*batch));
     work.last ? file_->finish() : file_->flush();
   }
 
  private:
   const OutputPath& path_;
-  Run& run_;
+  Context& context_;
   std::shared_ptr<arrow::Schema> schema_;
   std::unique_ptr<SinkFile> file_;
   std::shared_ptr<arrow::ipc::RecordBatchWriter> writer_;
@@ -69,7 +69,7 @@ class ArrowSink : public Component {
 }  // namespace
 
 void add_arrow_sink(Registry& registry) {
-  registry.add<ArrowSink>("arrow_sink", Inputs::one, "Writes an Arrow IPC file or stream.");
+  registry.add_sink<ArrowSink>("arrow_sink", "Writes an Arrow IPC file or stream.");
 }
 
 }  // namespace rowturn

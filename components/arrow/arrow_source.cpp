@@ -139,19 +139,18 @@ class IpcInput {
 class ArrowReader : public TableSource {
  public:
   ArrowReader(const FileOptions& options, const Types& types, Context& of_node)
-      : TableSource(FileSet(options, of_node), of_node) {
-    bool all_regular = true;
+      : ArrowReader(FileSet(options, of_node), types, of_node) {}
+
+ private:
+  ArrowReader(const FileSet& all, const Types& types, Context& of_node) : TableSource(all, of_node, all.may_block()) {
     for (size_t file = 0; file < files.size(); ++file) {
-      all_regular = all_regular && is_regular(files[file]);
       auto input = std::make_unique<IpcInput>(files[file], context.run);
       files.add_columns(file, from_arrow(*input->schema()));
       if (file == 0) input_ = std::move(input);
     }
     set_types(files.bind_types(types, files.columns().schema()));
-    if (all_regular) overlap_windows();
   }
 
- private:
   std::vector<Piece> next_window() override {
     std::vector<Piece> window;
     for (size_t bytes = 0;

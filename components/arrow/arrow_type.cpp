@@ -8,6 +8,7 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
+#include <arrow/util/byte_size.h>
 
 #include "components/arrow/arrow_status.hpp"
 #include "components/arrow/arrow_text.hpp"
@@ -111,6 +112,10 @@ class ArrowType : public ForeignType {
         refuse("cannot convert {} to {}: it has too many digits", show(column, wide, row), name());
     }
     return values;
+  }
+
+  size_t weight(const Column& column) const override {
+    return arrow::util::ReferencedBufferSize(*unwrap(column)).ValueOr(static_cast<int64_t>(column->held));
   }
 
   Column take(const Column& column, std::span<const Row> rows) const override {

@@ -8,6 +8,7 @@ namespace {
 
 /// Past this many, leading comments count as lines of the sample like any other.
 constexpr size_t kMostComments = 50'000;
+constexpr size_t kMostHeadLines = 200'000;
 
 bool is_empty_line(std::string_view line) { return line.find_first_not_of(" \r\n") == std::string_view::npos; }
 
@@ -31,7 +32,11 @@ class HeadReader {
     size_t lines = options_.head.skip ? least_rows : count_comments() + kSampleLines + header_rows_;
     CsvSample sample = take_sample(lines);
     const auto has_header = [&] { return sample.header + least_rows <= sample.rows.size(); };
-    while (!has_header() && more_follows_) sample = take_sample(++lines < kSampleLines ? lines : lines *= 2);
+    while (!has_header() && more_follows_) {
+      if (lines > kMostHeadLines)
+        fail(R"({} has no whole header in its first {} lines; see "quote" and "skip")", name_, kMostHeadLines);
+      sample = take_sample(++lines < kSampleLines ? lines : lines *= 2);
+    }
     if (options_.head.skip && has_header() && needs_rows(sample)) sample = take_sample(lines + kSampleLines);
     if (!has_header() && (header_rows_ > 0 || options_.head.names.empty())) {
       fail("{} {}, where a header is due", name_,

@@ -166,8 +166,7 @@ std::unique_ptr<Operator> CsvSink::bind(Binding& binding) const { return std::ma
 }  // namespace
 
 void add_csv_sink(Registry& registry) {
-  registry.add<CsvSink>("csv_sink", Inputs::one,
-                        "Writes delimited text, compressed if the path ends in .gz, .zst or .bz2.");
+  registry.add_sink<CsvSink>("csv_sink", "Writes delimited text, compressed if the path ends in .gz, .zst or .bz2.");
 }
 
 }  // namespace rowturn

@@ -38,15 +38,14 @@ class ExcelReader : public TableSource {
     }
     specs_ = options.fields.specs(files.bind_types(options.fields.types, files.columns().schema()));
     set_types({specs_.begin(), specs_.end()});
-    overlap_windows();
   }
 
-  void process(Work& work) const override {
-    const Texts flaws(work.notes<Piece>().batch.columns.back());
+  void process(Work& work, Piece& piece) const override {
+    const Texts flaws(piece.batch.columns.back());
     for (size_t row = 0; row < flaws.size(); ++row) {
       if (flaws.valid[row]) work.faults.add(row, Code::malformed_row, {}, [&] { return flaws[row]; });
     }
-    TableSource::process(work);
+    TableSource::process(work, piece);
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "components/files/file_set.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "components/files/byte_stream.hpp"
 #include "core/data/gather.hpp"
@@ -52,6 +53,12 @@ void FileSet::Member::check(bool may_be_replaced) const {
   if (status.st_size < size) fail("{} became shorter while it was being read", name);
   if (status.st_ino != inode || status.st_size > size || modified_at(status) != modified)
     fail("{} changed while it was being read", name);
+}
+
+bool FileSet::may_block() const {
+  return std::ranges::any_of(members_, [](const Member& member) {
+    return member.inode == 0 && rowturn::may_block(member.path, STDIN_FILENO);
+  });
 }
 
 void FileSet::make_seekable(bool unpacked, Context& context) {

@@ -48,6 +48,8 @@ class FileSet {
   FileSet(const std::string& name, Run& run);
 
   size_t size() const { return members_.size(); }
+  /// Whether one of them is a pipe, or the like.
+  bool may_block() const;
   const Member& operator[](size_t file) const { return members_[file]; }
 
   /// Copies each pipe, and with `unpacked` each compressed file, to a scratch file, which any part can be read of

@@ -1,5 +1,7 @@
 #include "components/files/sink_file.hpp"
 
+#include <unistd.h>
+
 namespace rowturn {
 namespace {
 
@@ -9,10 +11,15 @@ constexpr size_t kSmallWrite = 16 << 10;
 
 }  // namespace
 
-SinkFile::SinkFile(const OutputPath& path, Run& run)
-    : run_(run),
-      file_(run.commit.add(std::make_unique<OutputFile>(path.text, path.at_once))),
+SinkFile::SinkFile(const OutputPath& path, Context& context)
+    : run_(context.run),
+      holding_(context.hold()),
+      file_(run_.commit.add(std::make_unique<OutputFile>(path.text, path.at_once))),
       compression_(compression_of(path.text)) {}
+
+Traits SinkFile::traits_for(const OutputPath& path) {
+  return {.ordered = true, .blocks = may_block(path.text, STDOUT_FILENO)};
+}
 
 void SinkFile::write(std::string_view bytes) {
   written_ += bytes.size();
@@ -20,9 +27,14 @@ void SinkFile::write(std::string_view bytes) {
     flush();
     return file_.write(bytes);
   }
+  while (compression_ && waiting_.size() + bytes.size() >= kMemberSize) {
+    const size_t room = kMemberSize - waiting_.size();
+    waiting_.append(bytes.substr(0, room));
+    bytes.remove_prefix(room);
+    pack_waiting();
+  }
   waiting_.append(bytes);
-  if (!compression_ && waiting_.size() >= 4 * kSmallWrite) flush();
-  if (waiting_.size() >= 4 * run_.threads * kMemberSize) pack(false);
+  if (waiting_.size() >= 4 * kSmallWrite) flush();
 }
 
 void SinkFile::flush() {
@@ -31,18 +43,20 @@ void SinkFile::flush() {
   waiting_.clear();
 }
 
-void SinkFile::finish() { compression_ ? pack(true) : flush(); }
+void SinkFile::finish() {
+  if (!compression_) return flush();
+  if (!waiting_.empty() || written_ == 0) pack_waiting();
+  while (!members_.empty()) file_.write(view(members_.take()));
+  holding_.set(0);
+}
 
-void SinkFile::pack(bool last) {
-  if (!compression_) return;
-  const bool partial = last && (waiting_.size() % kMemberSize != 0 || written_ == 0);
-  std::vector<Bytes> members(waiting_.size() / kMemberSize + (partial ? 1 : 0));
-  run_.parallel_for(members.size(), [&, compression = *compression_](size_t i) {
-    members[i] = compress(view(waiting_).substr(i * kMemberSize, kMemberSize), compression);
+void SinkFile::pack_waiting() {
+  members_.add(*run_.workers, [member = std::exchange(waiting_, {}), compression = *compression_] {
+    return compress(view(member), compression);
   });
-  for (const Bytes& member : members) file_.write(view(member));
-  const size_t packed = std::min(members.size() * kMemberSize, waiting_.size());
-  waiting_.resize(std::copy(waiting_.begin() + packed, waiting_.end(), waiting_.begin()) - waiting_.begin());
+  waiting_.reserve(kMemberSize);
+  while (members_.is_ready() || members_.size() > 2 * run_.threads) file_.write(view(members_.take()));
+  holding_.set((members_.size() + 1) * kMemberSize);
 }
 
 }  // namespace rowturn

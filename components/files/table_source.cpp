@@ -18,34 +18,27 @@ Usage TableSource::wanted_of(size_t file, size_t columns) const {
   return of_file;
 }
 
-Source::Cut TableSource::cut(Work& work, size_t rows) {
-  if (window_.empty() && !ended_) return Cut::pause;
+bool TableSource::cut(Piece& piece, ChunkSize size) {
+  if (window_.empty()) take_window();
   if (window_.empty()) {
     for (size_t file = 0; file < files.size(); ++file) files[file].check_not_rewritten();
-    return Cut::end;
+    return false;
   }
   const Piece& whole = window_.front();
   const size_t left = whole.batch.rows - next_row_;
-  const size_t count = left < rows + rows / 2 ? left : rows;
-  work.notes<Piece>() = {whole.batch.slice(next_row_, count), whole.file, next_row_ == 0 ? whole.dropped : 0};
+  const size_t count = left < size.rows + size.rows / 2 ? left : size.rows;
+  piece = {whole.batch.slice(next_row_, count), whole.file, next_row_ == 0 ? whole.dropped : 0};
   next_row_ = count == left ? 0 : next_row_ + count;
   if (count == left) window_.pop_front();
-  return Cut::chunk;
+  return true;
 }
 
-void TableSource::overlap_windows() {
-  read_ahead = [this] {
-    if (!ended_) coming_ = next_window();
-  };
+void TableSource::take_window() {
+  std::ranges::move(coming_.empty() ? next_window() : coming_.take(), std::back_inserter(window_));
+  if (!traits.blocks && !window_.empty()) coming_.add(*context.run.workers, [this] { return next_window(); });
 }
 
-void TableSource::resume() {
-  std::ranges::move(read_ahead ? std::exchange(coming_, {}) : next_window(), std::back_inserter(window_));
-  ended_ = window_.empty();
-}
-
-void TableSource::process(Work& work) const {
-  const auto& piece = work.notes<Piece>();
+void TableSource::process(Work& work, Piece& piece) const {
   work.dropped = piece.dropped;
   work.input = piece.batch.with(files.columns().arrange(piece.file, piece.batch.columns, piece.batch.rows));
   std::vector<Column> columns = work.input.columns;

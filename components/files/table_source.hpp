@@ -9,30 +9,29 @@
 
 namespace rowturn {
 
+struct TablePiece {
+  Batch batch;  ///< with the columns of its own file
+  size_t file = 0;
+  size_t dropped = 0;  ///< blank rows that were left out of it
+};
+
 /// A source whose rows arrive as whole columns. A subclass decodes a window of them at a time, in parallel if it can;
 /// this cuts the window into chunks, lines up the columns of several files, and applies `types`.
-class TableSource : public Source {
- public:
-  Cut cut(Work& work, size_t rows) final;
-  void resume() final;
-  void process(Work& work) const override;
-
+class TableSource : public StatefulSource<TablePiece> {
  protected:
-  struct Piece {
-    Batch batch;  ///< with the columns of its own file
-    size_t file = 0;
-    size_t dropped = 0;  ///< blank rows that were left out of it
-  };
+  using Piece = TablePiece;
 
-  TableSource(FileSet all, Context& of_node) : files(std::move(all)), context(of_node) {}
+  /// Unless `next_window` `blocks`, it runs as a task while the window before it is on its way.
+  TableSource(FileSet all, Context& of_node, bool blocks = false)
+      : StatefulSource({.blocks = blocks}), files(std::move(all)), context(of_node) {}
+
+  void process(Work& work, Piece& piece) const override;
 
   /// The subclass's constructor calls this when it has added the columns of every file.
   void set_types(std::vector<std::optional<TypeSpec>> specs);
   /// Which of a file's own columns must be read; the others may be left out.
   Usage wanted_of(size_t file, size_t columns) const;
 
-  /// For a subclass whose `next_window` never blocks: has it called while the window before it is on its way.
-  void overlap_windows();
   /// The next rows, or none at the end.
   virtual std::vector<Piece> next_window() = 0;
 
@@ -40,11 +39,13 @@ class TableSource : public Source {
   Context& context;
 
  private:
+  bool cut(Piece& piece, ChunkSize size) final;
+  void take_window();
+
   std::vector<std::optional<TypeSpec>> specs_;
   std::deque<Piece> window_;
-  std::vector<Piece> coming_;
+  TaskQueue<std::vector<Piece>> coming_;
   size_t next_row_ = 0;
-  bool ended_ = false;
 };
 
 /// The component of a source that takes only files and `types`. `Reader` is made from those and the node's context.

@@ -20,12 +20,13 @@ class HashTable {
 
   /// Folds `rows` in, opening sets for new keys.
   template <class OrdinalOf>
-  void add(const HashedBatch& batch, std::span<const Row> rows, Faults& faults, OrdinalOf ordinal_of) {
+  void add(const HashedBatch& batch, std::span<const Row> rows, const Faults& faults, Rows& duplicates,
+           OrdinalOf ordinal_of) {
     Rows firsts;
     const Rows ids = index.insert(batch.keys, rows, firsts);
     sets.open(batch.prepared, firsts);
     for (const Row row : firsts) ordinals.push_back(ordinal_of(row));
-    sets.fold(batch.prepared, rows, ids, faults);
+    sets.fold(batch.prepared, rows, ids, faults, duplicates);
   }
 
   size_t bytes() const { return index.bytes() + sets.bytes() + ordinals.bytes(); }

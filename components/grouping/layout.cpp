@@ -95,10 +95,13 @@ std::string Layout::describe_keys(const Prepared& prepared, Row row, std::string
   return text;
 }
 
-void Layout::report_duplicate(const Prepared& prepared, Row row, Faults& faults) const {
-  faults.add(row, Code::duplicate_key, on.empty() ? "" : on[0].fault_column, [&] {
-    return describe_keys(prepared, row, "an earlier row already has") + R"(; an "aggregate" would combine them)";
-  });
+void Layout::report_duplicates(const Prepared& prepared, Rows rows, Faults& faults) const {
+  std::ranges::sort(rows);
+  for (const Row row : rows) {
+    faults.add(row, Code::duplicate_key, on.empty() ? "" : on[0].fault_column, [&] {
+      return describe_keys(prepared, row, "an earlier row already has") + R"(; an "aggregate" would combine them)";
+    });
+  }
 }
 
 void Layout::watch_unmatched(const Prepared& prepared, Work& work) const {

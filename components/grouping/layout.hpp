@@ -65,7 +65,7 @@ struct Layout {
   std::vector<KeyPart> key_parts(const Batch& of_heads) const;
   std::vector<KeyPart> on_parts(const std::vector<Column>& columns) const;
 
-  void report_duplicate(const Prepared& prepared, Row row, Faults& faults) const;
+  void report_duplicates(const Prepared& prepared, Rows rows, Faults& faults) const;
   void narrow(Usage& input) const;
   /// Has the pivot keys that no column takes compared with those that one does.
   void watch_unmatched(const Prepared& prepared, Work& work) const;

@@ -75,8 +75,10 @@ bool Overflow::group_at_once(const Partitioner::Partition& rows, size_t room) {
       const Batch batch = whole.slice(first, std::min(step, whole.rows - first));
       Faults faults(context_.policy);
       const HashedBatch hashed(layout_, batch, faults);
-      table.add(hashed, hashed.prepared.keyed, faults,
+      Rows duplicates;
+      table.add(hashed, hashed.prepared.keyed, faults, duplicates,
                 [ordinals = values_of<int64_t>(batch.columns.back())](Row row) { return ordinals[row]; });
+      layout_.report_duplicates(hashed.prepared, std::move(duplicates), faults);
       if (!faults.empty()) packed_faults.push_back(spool.spill(pack_faults(batch, std::move(faults).decisive())));
       holding.set(table.bytes());
       if (holding.bytes() > room && table.sets.size() > 1) return false;

@@ -24,7 +24,7 @@ void SetTable::open(const Prepared& prepared, std::span<const Row> rows) {
   for (size_t i = 0; i < accumulators_.size(); ++i) accumulators_[i]->grow(size() * layout_.measures[i].width);
 }
 
-void SetTable::admit(const Prepared& prepared, Rows& rows, Rows& sets, Faults& faults) {
+void SetTable::admit(const Prepared& prepared, Rows& rows, Rows& sets, const Faults& faults, Rows& duplicates) {
   constexpr size_t kLookAhead = 16;
   const Row* slots = prepared.slots.data();
   const uint8_t* exclusive = layout_.exclusive.data();
@@ -42,7 +42,7 @@ void SetTable::admit(const Prepared& prepared, Rows& rows, Rows& sets, Faults& f
     if (slot == kNoRow) continue;
     uint8_t* cell = taken == nullptr ? nullptr : taken + set_at[i] * width + slot;
     if (cell != nullptr && *cell != 0) [[unlikely]] {
-      layout_.report_duplicate(prepared, row, faults);
+      duplicates.push_back(row);
       continue;
     }
     if (some_faulty && faults.removes(row)) continue;
@@ -54,12 +54,13 @@ void SetTable::admit(const Prepared& prepared, Rows& rows, Rows& sets, Faults& f
   sets.resize(kept);
 }
 
-void SetTable::fold(const Prepared& prepared, std::span<const Row> rows, std::span<const Row> sets, Faults& faults) {
+void SetTable::fold(const Prepared& prepared, std::span<const Row> rows, std::span<const Row> sets,
+                    const Faults& faults, Rows& duplicates) {
   if (rows.empty()) return;
   Rows admitted_rows;
   Rows admitted_sets;
   if (exclusive_ || faults.removes_any()) {
-    admit(prepared, admitted_rows = Rows(rows), admitted_sets = Rows(sets), faults);
+    admit(prepared, admitted_rows = Rows(rows), admitted_sets = Rows(sets), faults, duplicates);
     rows = admitted_rows;
     sets = admitted_sets;
   }

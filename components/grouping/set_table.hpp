@@ -17,14 +17,16 @@ class SetTable {
   void open(const Prepared& prepared, std::span<const Row> rows);
   /// Adds the set of a layout that has no keys.
   void open_without_rows() { open({.heads = {.rows = 1}}, Rows(1, 0)); }
-  /// Folds each of `rows` into the set at the same position of `sets`. A faulty row changes no cell.
-  void fold(const Prepared& prepared, std::span<const Row> rows, std::span<const Row> sets, Faults& faults);
+  /// Folds each of `rows` into the set at the same position of `sets`. A faulty row changes no cell, and nor does
+  /// one whose cell is taken, which is added to `duplicates`.
+  void fold(const Prepared& prepared, std::span<const Row> rows, std::span<const Row> sets, const Faults& faults,
+            Rows& duplicates);
   /// The output rows of some sets.
   Batch rows(size_t first, size_t count) const;
 
  private:
-  /// Leaves out faulty rows, after reporting those that are duplicates.
-  void admit(const Prepared& prepared, Rows& rows, Rows& sets, Faults& faults);
+  /// Leaves out faulty rows and duplicates.
+  void admit(const Prepared& prepared, Rows& rows, Rows& sets, const Faults& faults, Rows& duplicates);
   Batch heads(size_t first, size_t count) const;
   Column cells_of(size_t measure, size_t first, size_t count) const;
 

@@ -9,20 +9,30 @@
 namespace rowturn {
 namespace {
 
-class SortedGrouping : public Operator {
+/// A batch's runs of equal keys. Positions count along `prepared.keyed`.
+struct Runs {
+  Prepared prepared;
+  Mask changed;
+  Rows starts;
+  std::optional<SetHistory::Keys> keys;
+  bool continues = false;           ///< the first run belongs to the set that was open
+  std::unique_ptr<SetTable> table;  ///< starts with that set, if this batch closes it
+  Rows duplicates;
+};
+
+class SortedGrouping : public Stateful<Runs> {
  public:
   SortedGrouping(Layout layout, bool check, Context& context)
-      : layout_(std::move(layout)), context_(context), holding_(context.hold()) {
+      : Stateful({.ordered = true}), layout_(std::move(layout)), context_(context), holding_(context.hold()) {
     outputs = {layout_.output};
-    lanes = 1;
+
     if (check) history_.emplace(context);
   }
 
   void narrow(const Usage& /*output*/, Usage& input) const override { layout_.narrow(input); }
 
-  void process(Work& work) const override {
+  void process(Work& work, Runs& runs) const override {
     if (work.last) return;
-    auto& runs = work.notes<Runs>();
     runs.prepared = layout_.prepare(work.input, work.faults);
     layout_.watch_unmatched(runs.prepared, work);
     const Rows& keyed = runs.prepared.keyed;
@@ -36,8 +46,7 @@ class SortedGrouping : public Operator {
     runs.keys.emplace(encode_keys(layout_.key_parts(firsts), firsts.rows), firsts.origins);
   }
 
-  void in_order(Work& work, size_t /*lane*/) override {
-    auto& runs = work.notes<Runs>();
+  void in_order(Work& work, Runs& runs) override {
     if (work.last) {
       if (history_) history_->finish();
       if (!open_ && layout_.has_set_for_no_rows) {
@@ -57,14 +66,18 @@ class SortedGrouping : public Operator {
       runs.table = std::exchange(open_, std::make_unique<SetTable>(layout_));
       open_->open(runs.prepared, tail.first(1));
     }
-    open_->fold(runs.prepared, tail, Rows(tail.size(), 0), work.faults);
+    open_->fold(runs.prepared, tail, Rows(tail.size(), 0), work.faults, runs.duplicates);
     holding_.set(open_->bytes());
     if (holding_.bytes() > std::max(context_.run.memory_limit, Context::kWorkingMemory))
       context_.fail_for_memory("one set");
   }
 
-  void complete(Work& work) const override {
-    auto& runs = work.notes<Runs>();
+  void complete(Work& work, Runs& runs) const override {
+    give_closed_sets(work, runs);
+    layout_.report_duplicates(runs.prepared, std::move(runs.duplicates), work.faults);
+  }
+
+  void give_closed_sets(Work& work, Runs& runs) const {
     const size_t before_tail = runs.starts.empty() ? 0 : runs.starts.back();
     if (!runs.table && before_tail == 0) return;
     SetTable& table = runs.table ? *runs.table : *(runs.table = std::make_unique<SetTable>(layout_));
@@ -77,22 +90,12 @@ class SortedGrouping : public Operator {
       Rows firsts(std::span<const Row>(runs.starts.begin() + (runs.continues ? 1 : 0), runs.starts.end() - 1));
       for (Row& first : firsts) first = keyed[first];
       table.open(runs.prepared, firsts);
-      table.fold(runs.prepared, {keyed.data(), before_tail}, sets, work.faults);
+      table.fold(runs.prepared, {keyed.data(), before_tail}, sets, work.faults, runs.duplicates);
     }
     layout_.emit(table.rows(0, table.size()), work, context_);
   }
 
  private:
-  /// A batch's runs of equal keys. Positions count along `prepared.keyed`.
-  struct Runs {
-    Prepared prepared;
-    Mask changed;
-    Rows starts;
-    std::optional<SetHistory::Keys> keys;
-    bool continues = false;           ///< the first run belongs to the set that was open
-    std::unique_ptr<SetTable> table;  ///< starts with that set, if this batch closes it
-  };
-
   Layout layout_;
   Context& context_;
   std::optional<SetHistory> history_;

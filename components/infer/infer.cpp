@@ -5,22 +5,23 @@
 namespace rowturn {
 namespace {
 
-class Inferring : public Survey {
+class Inferring : public Stateful<std::vector<Inference>> {
  public:
-  Inferring(Schema input, Context& context) : input_(std::move(input)), context_(context), found_(input_.size()) {
-    lanes = 1;
-  }
+  Inferring(Schema input, Context& context)
+      : Stateful({.ordered = true, .builds = true}),
+        input_(std::move(input)),
+        context_(context),
+        found_(input_.size()) {}
 
-  void process(Work& work) const override {
-    auto& found = work.notes<std::vector<Inference>>();
+  void process(Work& work, std::vector<Inference>& found) const override {
     found.resize(input_.size());
     for (size_t i = 0; i < input_.size(); ++i) {
       if (input_[i].to_infer) found[i].add(work.input.columns[i], *input_[i].to_infer);
     }
   }
 
-  void in_order(Work& work, size_t /*lane*/) override {
-    for (size_t i = 0; i < input_.size(); ++i) found_[i].add(work.notes<std::vector<Inference>>()[i]);
+  void in_order(Work& /*work*/, std::vector<Inference>& found) override {
+    for (size_t i = 0; i < input_.size(); ++i) found_[i].add(found[i]);
   }
 
   std::unique_ptr<Operator> conclude() override {

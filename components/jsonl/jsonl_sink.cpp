@@ -105,7 +105,7 @@ class JsonlSink : public Component {
 }  // namespace
 
 void add_jsonl_sink(Registry& registry) {
-  registry.add<JsonlSink>("jsonl_sink", Inputs::one, "Writes each row as a JSON object on a line.");
+  registry.add_sink<JsonlSink>("jsonl_sink", "Writes each row as a JSON object on a line.");
 }
 
 }  // namespace rowturn

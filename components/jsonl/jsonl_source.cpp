@@ -81,7 +81,7 @@ class JsonLinesSource : public TextSource {
     }
   }
 
-  JsonLinesSource(FileSet all, Context& of_node) : TextSource(std::move(all), kUtf8, of_node) {
+  JsonLinesSource(FileSet all, Context& of_node, bool builds) : TextSource(std::move(all), kUtf8, of_node, builds) {
     for (size_t file = 0; file < files.size(); ++file) add_body({.input = open(file, 0, Dialect().max_record)});
   }
 
@@ -92,7 +92,7 @@ class JsonLinesSource : public TextSource {
 class JsonlReader : public JsonLinesSource {
  public:
   JsonlReader(FileSet all, std::vector<JsonKeys> keys, const Types& types, Context& of_node)
-      : JsonLinesSource(std::move(all), of_node), keys_(std::move(keys)) {
+      : JsonLinesSource(std::move(all), of_node, false), keys_(std::move(keys)) {
     const Schema& names = files.columns().schema();
     Schema output;
     for (const std::optional<TypeSpec>& declared : files.bind_types(types, names)) {
@@ -148,9 +148,9 @@ class JsonlReader : public JsonLinesSource {
 class JsonlSurvey : public JsonLinesSource {
  public:
   JsonlSurvey(FileSet all, const Types& types, Context& of_node)
-      : JsonLinesSource(std::move(all), of_node), types_(types) {}
+      : JsonLinesSource(std::move(all), of_node, true), types_(types) {}
 
-  std::unique_ptr<Source> conclude() override {
+  std::unique_ptr<Operator> conclude() override {
     std::vector<JsonKeys> keys(files.size());
     for (const auto& [place, found] : changes_) {
       for (size_t i = 0; i < found.names.size(); ++i)

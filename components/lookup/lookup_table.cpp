@@ -55,20 +55,27 @@ struct LookupTable {
   }
 };
 
-class LookupIndexer : public Survey {
+struct Notes {
+  std::optional<HashedKeys> keys;
+  Rows rows;
+  std::vector<Column> columns;
+};
+
+class LookupIndexer : public Stateful<Notes> {
  public:
   LookupIndexer(LookupPlan plan, Schema output, Context& context)
-      : table_(std::make_shared<LookupTable>(std::move(plan), context.hold())), context_(context) {
+      : Stateful({.ordered = true, .builds = true}),
+        table_(std::make_shared<LookupTable>(std::move(plan), context.hold())),
+        context_(context) {
     outputs = {std::move(output)};
-    lanes = 1;
+
     description = table_->plan.folding.any() ? Description(described::Untranslatable{"ignore_in_keys"})
                                              : Description(table_->plan);
     for (const Picked& added : table_->plan.added)
       table_->columns.emplace_back(table_->plan.reference[added.column].type);
   }
 
-  void process(Work& work) const override {
-    auto& notes = work.notes<Notes>();
+  void process(Work& work, Notes& notes) const override {
     notes.keys.emplace(table_->keys_of(work.input, &LookupPlan::Key::reference));
     // Null matches nothing, so such a row never enters the index.
     Mask whole(work.input.rows, 1);
@@ -79,8 +86,7 @@ class LookupIndexer : public Survey {
     for (const Picked& added : table_->plan.added) notes.columns.push_back(compact(work.input.columns[added.column]));
   }
 
-  void in_order(Work& work, size_t /*lane*/) override {
-    const auto& notes = work.notes<Notes>();
+  void in_order(Work& work, Notes& notes) override {
     Rows firsts;
     table_->index.insert(*notes.keys, notes.rows, firsts);
     if (firsts.size() < notes.rows.size() && !table_->plan.first_wins) {
@@ -106,12 +112,6 @@ class LookupIndexer : public Survey {
   }
 
  private:
-  struct Notes {
-    std::optional<HashedKeys> keys;
-    Rows rows;
-    std::vector<Column> columns;
-  };
-
   std::shared_ptr<LookupTable> table_;
   Context& context_;
 };

@@ -7,31 +7,37 @@ namespace rowturn {
 namespace {
 
 /// Writes rows as they come.
-class TableSink : public Operator {
+class TableSink : public Stateful<TableWriter::Load> {
  public:
-  explicit TableSink(std::shared_ptr<TableWriter> writer) : writer_(std::move(writer)) { lanes = 1; }
+  explicit TableSink(std::shared_ptr<TableWriter> writer)
+      : Stateful({.ordered = true, .blocks = true}), writer_(std::move(writer)) {}
 
   void start() override { writer_->open(); }
-  void process(Work& work) const override {
-    work.notes<TableWriter::Load>() = writer_->lay_out(work.input, work.faults);
-  }
-  void in_order(Work& work, size_t /*lane*/) override {
-    writer_->write(work.notes<TableWriter::Load>(), work.faults);
+  void process(Work& work, TableWriter::Load& load) const override { load = writer_->lay_out(work.input, work.faults); }
+  void in_order(Work& work, TableWriter::Load& load) override {
+    writer_->write(load, work.faults);
     if (work.last) --writer_->table.unfinished_sinks;
   }
-  void complete(Work& work) const override { work.emit(work.input.columns); }
+  void complete(Work& work, TableWriter::Load& /*load*/) const override { work.emit(work.input.columns); }
 
  private:
   std::shared_ptr<TableWriter> writer_;
 };
 
+struct KeptPiece {
+  SpoolReader::Piece piece;
+  TableWriter::Load load;
+};
+
 /// Writes the rows that a `ChildSink` has kept. If its parents come later in the flow, the rows are passed on now and
 /// written just before the commit.
-class KeptRows : public Source {
+class KeptRows : public StatefulSource<KeptPiece> {
  public:
   KeptRows(std::shared_ptr<TableWriter> writer, std::deque<Stored> batches, Context& context)
-      : writer_(std::move(writer)), replay_(std::move(batches)), spool_(context) {
-    lanes = 1;
+      : StatefulSource({.ordered = true, .blocks = true}),
+        writer_(std::move(writer)),
+        reader_(std::move(batches)),
+        spool_(context) {
     if (writer_->table.has_whole_parents()) {
       --writer_->table.unfinished_sinks;  // nothing asks before these rows are in
       return;
@@ -44,31 +50,23 @@ class KeptRows : public Source {
     });
   }
 
-  Cut cut(Work& work, size_t rows) override { return replay_.cut(work.notes<Notes>().replayed, rows); }
+  bool cut(KeptPiece& kept, ChunkSize size) override { return reader_.cut(kept.piece, size.rows); }
 
-  void process(Work& work) const override {
-    Notes& notes = work.notes<Notes>();
-    notes.replayed.outputs.resize(1);
-    replay_.process(notes.replayed);
-    work.input = std::move(notes.replayed.outputs[0]);
-    notes.load = writer_->lay_out(work.input, work.faults);
+  void process(Work& work, KeptPiece& kept) const override {
+    work.input = kept.piece.load();
+    kept.load = writer_->lay_out(work.input, work.faults);
   }
 
-  void in_order(Work& work, size_t /*lane*/) override {
-    if (!postponed_) return writer_->write(work.notes<Notes>().load, work.faults);
+  void in_order(Work& work, KeptPiece& kept) override {
+    if (!postponed_) return writer_->write(kept.load, work.faults);
     // On disk, since the transaction outlives the node's count of memory.
     const Batch fitting = work.faults.survivors(work.input);
     if (fitting.rows > 0) postponed_->push_back(spool_.spill(fitting));
   }
 
-  void complete(Work& work) const override { work.emit(work.input.columns); }
+  void complete(Work& work, KeptPiece& /*kept*/) const override { work.emit(work.input.columns); }
 
  private:
-  struct Notes {
-    Work replayed;
-    TableWriter::Load load;
-  };
-
   static void write_or_fail(TableWriter& writer, const Batch& batch, const Run& run) {
     Faults faults;
     TableWriter::Load load = writer.lay_out(batch, faults);
@@ -82,28 +80,30 @@ class KeptRows : public Source {
   }
 
   std::shared_ptr<TableWriter> writer_;
-  Replay replay_;
+  SpoolReader reader_;
   Spool spool_;
   std::shared_ptr<std::vector<Stored>> postponed_;
 };
 
 /// Keeps its rows until its input ends, since they refer to a table that the run writes too.
-class ChildSink : public Gatherer {
+class ChildSink : public Stateful<Stored> {
  public:
   ChildSink(std::shared_ptr<TableWriter> writer, Context& context)
-      : writer_(std::move(writer)), context_(context), spool_(context) {
-    lanes = 1;
-  }
+      : Stateful({.ordered = true, .streams = false, .drains = true}),
+        writer_(std::move(writer)),
+        context_(context),
+        spool_(context) {}
 
   void start() override { writer_->open(); }
-  void process(Work& work) const override {
-    if (work.input.rows > 0) work.notes<Stored>() = spool_.store(work.input);
+  void process(Work& work, Stored& stored) const override {
+    if (work.input.rows > 0) stored = spool_.store(work.input);
   }
-  void in_order(Work& work, size_t /*lane*/) override {
-    if (work.input.rows > 0) batches_.push_back(std::move(work.notes<Stored>()));
+  void in_order(Work& work, Stored& stored) override {
+    if (work.input.rows > 0) batches_.push_back(std::move(stored));
   }
   std::unique_ptr<Source> drain() override {
-    return std::make_unique<KeptRows>(writer_, std::move(batches_), context_);
+    if (!writer_) return nullptr;
+    return std::make_unique<KeptRows>(std::move(writer_), std::move(batches_), context_);
   }
 
  private:
@@ -162,8 +162,7 @@ class OdbcSink : public WritesTable {
 }  // namespace
 
 void add_odbc_sink(Registry& registry) {
-  registry.add<OdbcSink>("odbc_sink", Inputs::one,
-                         "Writes to a table through ODBC, by column name and in one transaction.");
+  registry.add_sink<OdbcSink>("odbc_sink", "Writes to a table through ODBC, by column name and in one transaction.");
 }
 
 }  // namespace rowturn

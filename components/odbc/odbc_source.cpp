@@ -59,7 +59,8 @@ Column unescaped_texts(const Column& column) {
 class QueryRows : public Source {
  public:
   QueryRows(std::shared_ptr<QueryResult> result, const Types& types, Context& context)
-      : result_(std::move(result)),
+      : Source({.blocks = true}),
+        result_(std::move(result)),
         connection_(*result_->connection),
         query_(result_->query),
         next_(context.run.origins.add(query_.label) + 1) {
@@ -87,10 +88,10 @@ class QueryRows : public Source {
     result_->open(wanted);
   }
 
-  Cut cut(Work& work, size_t rows) override {
-    work.input = result_->fetch(rows);
+  bool cut(Work& work, ChunkSize size) override {
+    work.input = result_->fetch(size.rows);
     work.input.origins = Origins(std::exchange(next_, next_ + static_cast<Origin>(work.input.rows)));
-    return work.input.rows == 0 ? Cut::end : Cut::chunk;
+    return work.input.rows > 0;
   }
 
   void process(Work& work) const override {

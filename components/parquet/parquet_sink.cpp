@@ -20,28 +20,37 @@ constexpr std::array kCodecs{parquet::Compression::SNAPPY, parquet::Compression:
                              parquet::Compression::UNCOMPRESSED};
 constexpr size_t kGroupRows = size_t{1} << 17U;
 constexpr size_t kGroupBytes = size_t{32} << 20U;
+constexpr size_t kLeastGroupBytes = size_t{8} << 20U;
 
-/// Collects a row group for each thread, and encodes all their columns in parallel.
+/// Collects rows into groups, each of which is encoded by tasks of its own while the next ones fill.
 class ParquetWriter : public Operator {
  public:
   ParquetWriter(const OutputPath& path, Packing packing, Binding& binding)
-      : path_(path), run_(binding.context.run), encoder_(binding.input(), kCodecs[static_cast<size_t>(packing)]) {
+      : Operator(SinkFile::traits_for(path)),
+        path_(path),
+        context_(binding.context),
+        holding_(context_.hold()),
+        group_bytes_(std::clamp(context_.run.memory_limit / 8, kLeastGroupBytes, kGroupBytes)),
+        encoder_(binding.input(), kCodecs[static_cast<size_t>(packing)]) {
     outputs = {binding.input()};
-    lanes = 1;
   }
 
   void start() override {
-    file_ = std::make_unique<SinkFile>(path_, run_);
+    file_ = std::make_unique<SinkFile>(path_, context_);
     file_->write("PAR1");
     footer_ = parquet::FileMetaDataBuilder::Make(encoder_.blank().schema(), encoder_.properties());
   }
 
   void process(Work& work) const override { work.outputs[0] = work.input; }
 
-  void in_order(Work& work, size_t /*lane*/) override {
+  void in_order(Work& work) override {
     if (work.input.rows > 0) collect(work.input);
+    if (group_.rows >= kGroupRows || group_.bytes >= group_bytes_ || (work.last && group_.rows > 0)) start_encoding();
+    const size_t room = std::max(context_.run.memory_limit / 4, group_bytes_);
+    while (!encoding_.empty() &&
+           (work.last || encoding_.is_ready() || encoding_.size() > context_.run.threads || holding_.bytes() > room))
+      write(encoding_.take());
     if (!work.last) return;
-    write_groups();
     SinkStream stream(*file_);
     parquet::WriteFileMetaData(*footer_->Finish(encoder_.blank().key_value_metadata()), &stream);
     file_->finish();
@@ -52,48 +61,58 @@ class ParquetWriter : public Operator {
     std::vector<std::vector<Column>> columns;
     size_t rows = 0;
     size_t bytes = 0;
+  };
 
-    bool full() const { return rows >= kGroupRows || bytes >= kGroupBytes; }
+  struct EncodedGroup {
+    std::vector<std::vector<ColumnChunk>> columns;
+    size_t rows;
+    size_t bytes;  ///< before encoding
   };
 
   void collect(const Batch& batch) {
-    if (groups_.empty() || groups_.back().full()) groups_.emplace_back().columns.resize(batch.columns.size());
-    RowGroup& group = groups_.back();
-    for (size_t i = 0; i < batch.columns.size(); ++i) group.columns[i].push_back(batch.columns[i]);
-    group.rows += batch.rows;
-    // After a filter, a text column keeps alive the rows that were left out.
-    for (const Column& column : batch.columns)
-      group.bytes += kColumnOverhead + weight(column) +
-                     (column->dictionary ? std::min(weight(column->dictionary), size_t{256} << 10U) : 0);
-    if (group.full() && groups_.size() * batch.columns.size() >= 4 * run_.threads) write_groups();
+    group_.columns.resize(batch.columns.size());
+    group_.rows += batch.rows;
+    for (size_t i = 0; i < batch.columns.size(); ++i) {
+      const Column& column = group_.columns[i].emplace_back(batch.columns[i]);
+      // After a filter, a text column keeps alive the rows that were left out.
+      group_.bytes += kColumnOverhead + weight(column) +
+                      (column->dictionary ? std::min(weight(column->dictionary), size_t{256} << 10U) : 0);
+    }
   }
 
-  void write_groups() {
-    const size_t width = outputs[0].size();
-    std::vector<std::vector<ColumnChunk>> chunks(groups_.size() * width);
-    run_.parallel_for(chunks.size(), [&](size_t i) {
-      chunks[i] = encoder_.encode(i % width, std::exchange(groups_[i / width].columns[i % width], {}));
+  void start_encoding() {
+    holding_.set(holding_.bytes() + group_.bytes);
+    encoding_.add(*context_.run.workers, [this, group = std::exchange(group_, {})]() mutable {
+      EncodedGroup encoded{decltype(EncodedGroup::columns)(group.columns.size()), group.rows, group.bytes};
+      context_.run.parallel_for(group.columns.size(), [&](size_t i) {
+        encoded.columns[i] = encoder_.encode(i, std::exchange(group.columns[i], {}));
+      });
+      return encoded;
     });
-    for (size_t group = 0; group < groups_.size(); ++group) {
-      parquet::RowGroupMetaDataBuilder& entry = *footer_->AppendRowGroup();
-      entry.set_num_rows(static_cast<int64_t>(groups_[group].rows));
-      int64_t unpacked_size = 0;
-      for (const ColumnChunk& chunk : std::span(chunks).subspan(group * width, width) | std::views::join) {
-        chunk.describe(static_cast<int64_t>(file_->written()), *entry.NextColumnChunk());
-        file_->write(std::string_view(*chunk.bytes));
-        unpacked_size += chunk.unpacked_size;
-      }
-      entry.Finish(unpacked_size);
+  }
+
+  void write(const EncodedGroup& group) {
+    parquet::RowGroupMetaDataBuilder& entry = *footer_->AppendRowGroup();
+    entry.set_num_rows(static_cast<int64_t>(group.rows));
+    int64_t unpacked_size = 0;
+    for (const ColumnChunk& chunk : group.columns | std::views::join) {
+      chunk.describe(static_cast<int64_t>(file_->written()), *entry.NextColumnChunk());
+      file_->write(std::string_view(*chunk.bytes));
+      unpacked_size += chunk.unpacked_size;
     }
-    groups_.clear();
+    entry.Finish(unpacked_size);
+    holding_.set(holding_.bytes() - group.bytes);
   }
 
   const OutputPath& path_;
-  Run& run_;
+  Context& context_;
+  Holding holding_;
+  size_t group_bytes_;
   ChunkEncoder encoder_;
   std::unique_ptr<SinkFile> file_;
   std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
-  std::vector<RowGroup> groups_;
+  RowGroup group_;
+  TaskQueue<EncodedGroup> encoding_;
 };
 
 class ParquetSink : public Component {
@@ -115,6 +134,6 @@ class ParquetSink : public Component {
 
 }  // namespace
 
-void add_parquet_sink(Registry& registry) { registry.add<ParquetSink>("parquet_sink", Inputs::one, "Writes Parquet."); }
+void add_parquet_sink(Registry& registry) { registry.add_sink<ParquetSink>("parquet_sink", "Writes Parquet."); }
 
 }  // namespace rowturn

@@ -149,7 +149,6 @@ class ParquetReader : public TableSource {
       if (file == 0) open_ = std::move(opened);
     }
     set_types(files.bind_types(types, files.columns().schema()));
-    overlap_windows();
   }
 
  private:

@@ -3,26 +3,25 @@
 namespace rowturn {
 namespace {
 
-class Discovery : public Survey {
+class Discovery : public Stateful<Batch> {
  public:
   Discovery(Spreader spreader, const std::optional<Schema>& reference)
-      : spreader_(std::move(spreader)), reference_(reference ? std::optional((*reference)[0]) : std::nullopt) {
-    lanes = 1;
-  }
+      : Stateful({.ordered = true, .builds = true}),
+        spreader_(std::move(spreader)),
+        reference_(reference ? std::optional((*reference)[0]) : std::nullopt) {}
 
   void narrow(const Usage& /*output*/, Usage& input) const override { spreader_.builder.narrow(input); }
 
   /// Leaves the ordered step only the batch's distinct keys.
-  void process(Work& work) const override {
+  void process(Work& work, Batch& distinct) const override {
     if (work.last) return;
     const Batch keys = reference_ ? names_in(work.input) : keys_in(work);
     Rows firsts;
     KeyIndex().insert(hashed(keys), row_range(0, keys.rows), firsts);
-    work.notes<Batch>() = keys.take(firsts);
+    distinct = keys.take(firsts);
   }
 
-  void in_order(Work& work, size_t /*lane*/) override {
-    const Batch& keys = work.notes<Batch>();
+  void in_order(Work& /*work*/, Batch& keys) override {
     if (keys.rows == 0) return;
     Rows new_rows;
     seen_.insert(hashed(keys), row_range(0, keys.rows), new_rows);

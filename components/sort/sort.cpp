@@ -27,30 +27,12 @@ struct SortKey {
   }
 };
 
-class SortedRows : public Source {
- public:
-  SortedRows(Sorter& sorter, bool distinct) : sorter_(sorter), distinct_(distinct) {}
-
-  Cut cut(Work& work, size_t rows) override { return sorter_.cut(work.notes<Sorter::Slice>(), rows); }
-  void resume() override { sorter_.resume(); }
-
-  void process(Work& work) const override {
-    const auto& slice = work.notes<Sorter::Slice>();
-    work.outputs[0] = distinct_ ? slice.distinct_rows() : slice.rows();
-    work.dropped = slice.size() - work.outputs[0].rows;
-  }
-
- private:
-  Sorter& sorter_;
-  bool distinct_;
-};
-
-class Sorting : public Gatherer {
+class Sorting : public Stateful<Batch> {
  public:
   Sorting(const std::vector<SortKey>& by, bool distinct, KeyFolding folding, Binding& binding)
-      : sorter_(binding.context), distinct_(distinct) {
+      : Stateful({.ordered = true, .streams = false, .drains = true}), sorter_(binding.context), distinct_(distinct) {
     outputs = {binding.input()};
-    lanes = 1;
+
     reads.emplace();
     described::Sort sort{.distinct = distinct};
     for (const SortKey& key : by) {
@@ -66,19 +48,26 @@ class Sorting : public Gatherer {
         folding.any() ? Description(described::Untranslatable{"ignore_in_keys"}) : Description(std::move(sort));
   }
 
-  void process(Work& work) const override {
+  void process(Work& work, Batch& keyed) const override {
     std::vector<KeyPart> parts = parts_;
     for (size_t i = 0; i < parts.size(); ++i) parts[i].column = work.input.columns[(*reads)[i]];
-    auto& keyed = work.notes<Batch>() = work.input.compact();
+    keyed = work.input.compact();
     keyed.columns.push_back(encode_keys(parts, keyed.rows));
   }
 
-  void in_order(Work& work, size_t /*lane*/) override { sorter_.add(std::move(work.notes<Batch>())); }
-  std::unique_ptr<Source> drain() override { return std::make_unique<SortedRows>(sorter_, distinct_); }
+  void in_order(Work& /*work*/, Batch& keyed) override { sorter_.add(std::move(keyed)); }
+  std::unique_ptr<Source> drain() override {
+    if (std::exchange(drained_, true)) return nullptr;
+    return sorter_.read([this](const Sorter::Slice& slice, Work& work) {
+      work.outputs[0] = distinct_ ? slice.distinct_rows() : slice.rows();
+      work.dropped = slice.size() - work.outputs[0].rows;
+    });
+  }
 
  private:
   Sorter sorter_;
   bool distinct_;
+  bool drained_ = false;
   std::vector<KeyPart> parts_;
 };
 

@@ -17,19 +17,19 @@ size_t held_bytes(const Batch& batch) {
 
 }  // namespace
 
-Batch Sorter::Slice::rows() const { return sorter_->window_.gather(refs_, sorter_->window_.columns().size() - 1); }
+Batch Sorter::Slice::rows() const { return window_->rows.gather(refs_, window_->rows.columns().size() - 1); }
 
 Batch Sorter::Slice::distinct_rows() const {
-  const ChunkedColumn& keys = sorter_->window_.columns().back();
+  const ChunkedColumn& keys = window_->rows.columns().back();
   const Column gathered = keys.gather(refs_);
   const Texts texts(gathered);
-  std::optional<std::string_view> above = sorter_->key_above_;
-  if (refs_.data() != sorter_->order_.data()) above = keys.text(refs_.data()[-1]);
+  std::optional<std::string_view> above = window_->key_above;
+  if (refs_.data() != window_->order.data()) above = keys.text(refs_.data()[-1]);
   RawVector<RowRef> firsts;
   for (size_t i = 0; i < refs_.size(); above = texts[i++]) {
     if (above != texts[i]) firsts.push_back(refs_[i]);
   }
-  return sorter_->window_.gather(firsts, sorter_->window_.columns().size() - 1);
+  return window_->rows.gather(firsts, window_->rows.columns().size() - 1);
 }
 
 void Sorter::add(Batch batch) {
@@ -39,16 +39,15 @@ void Sorter::add(Batch batch) {
   if (holding_.bytes() > context_.allowance()) spill_run();
 }
 
-void Sorter::sort_window(std::span<const Batch> batches) {
-  window_ = {};
-  order_ = {};
-  next_ = 0;
+std::shared_ptr<Sorter::Window> Sorter::sorted(std::span<const Batch> batches) const {
+  auto window = std::make_shared<Window>();
   std::vector<size_t> sizes;
   for (const Batch& batch : batches) {
-    window_.add(batch);
+    window->rows.add(batch);
     sizes.push_back(batch.rows);
   }
-  if (!batches.empty()) order_ = sorted_order(window_.columns().back(), sizes, context_.run);
+  if (!batches.empty()) window->order = sorted_order(window->rows.columns().back(), sizes, context_.run);
+  return window;
 }
 
 size_t Sorter::block_bytes() const {
@@ -57,20 +56,20 @@ size_t Sorter::block_bytes() const {
 }
 
 void Sorter::spill_run() {
-  sort_window(std::exchange(unsorted_, {}));
+  const auto run = sorted(std::exchange(unsorted_, {}));
+  const std::span<const RowRef> order = run->order;
   const size_t rows =
-      std::clamp<size_t>(order_.size() * block_bytes() / (window_.bytes() + 1), 16, Run::kMostBatchRows);
+      std::clamp<size_t>(order.size() * block_bytes() / (run->rows.bytes() + 1), 1, Run::kMostBatchRows);
   ++runs_;
-  context_.run.parallel_for((order_.size() + rows - 1) / rows, [&](size_t block) {
-    const auto refs = std::span(order_).subspan(block * rows, std::min(rows, order_.size() - block * rows));
-    add_block(window_.gather(refs, window_.columns().size()), runs_ << 32U | block);
+  context_.run.parallel_for((order.size() + rows - 1) / rows, [&](size_t block) {
+    const auto refs = order.subspan(block * rows, std::min(rows, order.size() - block * rows));
+    add_block(run->rows.gather(refs, run->rows.columns().size()), runs_ << 32U | block);
   });
-  sort_window({});
   holding_.set(0);
 }
 
 void Sorter::add_sorted(const Batch& batch) {
-  const size_t rows = std::max<size_t>(batch.rows * block_bytes() / (batch.weight() + 1), 16);
+  const size_t rows = std::max<size_t>(batch.rows * block_bytes() / (batch.weight() + 1), 1);
   for (size_t first = 0; first < batch.rows; first += rows)
     add_block(batch.slice(first, std::min(rows, batch.rows - first)), 0);
 }
@@ -81,12 +80,45 @@ void Sorter::add_block(const Batch& sorted, size_t serial) {
   blocks_.push_back(std::move(block));
 }
 
-Source::Cut Sorter::cut(Slice& slice, size_t rows) {
-  if (next_ == order_.size()) return draining_ && blocks_.empty() ? Source::Cut::end : Source::Cut::pause;
-  slice.sorter_ = this;
-  slice.refs_ = std::span(order_).subspan(next_, std::min(rows, order_.size() - next_));
-  next_ += slice.refs_.size();
-  return Source::Cut::chunk;
+/// Cuts one window while a task merges the next.
+class Sorter::Reader : public StatefulSource<Slice> {
+ public:
+  Reader(Sorter& sorter, std::function<void(const Slice&, Work&)> give) : sorter_(sorter), give_(std::move(give)) {
+    take(sorter.first_window());
+  }
+
+ private:
+  void take(std::shared_ptr<const Window> window) {
+    window_ = std::move(window);
+    next_ = 0;
+    if (window_) coming_.add(*sorter_.context_.run.workers, [this] { return sorter_.next_window(); });
+  }
+
+  bool cut(Slice& slice, ChunkSize size) override {
+    while (window_ && next_ == window_->order.size()) {
+      window_.reset();
+      take(coming_.take());
+    }
+    if (!window_) return false;
+    const std::span<const RowRef> order = window_->order;
+    const size_t fitting = 4 * size.bytes * order.size() / (window_->rows.bytes() + 1);
+    slice.window_ = window_;
+    slice.refs_ = order.subspan(next_, std::min(std::clamp(fitting, size_t{1}, size.rows), order.size() - next_));
+    next_ += slice.refs_.size();
+    return true;
+  }
+
+  void process(Work& work, Slice& slice) const override { give_(slice, work); }
+
+  Sorter& sorter_;
+  std::function<void(const Slice&, Work&)> give_;
+  std::shared_ptr<const Window> window_;
+  size_t next_ = 0;
+  TaskQueue<std::shared_ptr<Window>> coming_;
+};
+
+std::unique_ptr<Source> Sorter::read(std::function<void(const Slice&, Work&)> give) {
+  return std::make_unique<Reader>(*this, std::move(give));
 }
 
 void Sorter::load_blocks() {
@@ -104,14 +136,15 @@ void Sorter::load_blocks() {
   std::ranges::sort(loaded_, {}, &Loaded::serial);
 }
 
-void Sorter::resume() {
-  if (!std::exchange(draining_, true)) {
-    if (blocks_.empty()) return sort_window(std::exchange(unsorted_, {}));
-    spill_run();
-    std::ranges::sort(blocks_, {}, [](const Block& block) { return std::tie(block.first_key, block.serial); });
-  }
-  if (!order_.empty()) key_above_ = window_.columns().back().text(order_.back());
-  sort_window({});
+std::shared_ptr<Sorter::Window> Sorter::first_window() {
+  if (blocks_.empty()) return sorted(std::exchange(unsorted_, {}));
+  spill_run();
+  std::ranges::sort(blocks_, {}, [](const Block& block) { return std::tie(block.first_key, block.serial); });
+  return next_window();
+}
+
+std::shared_ptr<Sorter::Window> Sorter::next_window() {
+  if (blocks_.empty()) return nullptr;
   load_blocks();
   std::vector<Batch> ready;
   size_t bytes = 0;
@@ -127,8 +160,12 @@ void Sorter::resume() {
     loaded.batch = loaded.batch.slice(count, loaded.batch.rows - count);
   }
   std::erase_if(loaded_, [](const Loaded& loaded) { return loaded.batch.rows == 0; });
-  holding_.set(bytes);
-  sort_window(ready);
+  auto window = sorted(ready);
+  window->key_above = last_key_;
+  window->holding = context_.hold();
+  window->holding.set(bytes);
+  if (!window->order.empty()) last_key_ = window->rows.columns().back().text(window->order.back());
+  return window;
 }
 
 }  // namespace rowturn

@@ -9,6 +9,8 @@ namespace rowturn {
 /// Past the memory limit, sorted runs go to the spool in small blocks. They come back a window at a time: the blocks
 /// with the lowest first keys are loaded, and their rows below the next block's first key are sorted in memory.
 class Sorter {
+  struct Window;
+
  public:
   /// Some rows of the result, to be gathered on any thread.
   class Slice {
@@ -21,7 +23,7 @@ class Sorter {
 
    private:
     friend class Sorter;
-    const Sorter* sorter_ = nullptr;
+    std::shared_ptr<const Window> window_;
     std::span<const RowRef> refs_;
   };
 
@@ -32,9 +34,8 @@ class Sorter {
   /// Adds rows that are in order, and whose keys no other rows have. Safe on any thread, but not beside `add`.
   void add_sorted(const Batch& batch);
 
-  /// The two calls of a `Source`, once all rows are in. A slice is good until the next `resume`.
-  Source::Cut cut(Slice& slice, size_t rows);
-  void resume();
+  /// Once all rows are in: a source that calls `give` with each slice of the result.
+  std::unique_ptr<Source> read(std::function<void(const Slice&, Work&)> give);
 
  private:
   struct Block {
@@ -47,7 +48,19 @@ class Sorter {
     Batch batch;
   };
 
-  void sort_window(std::span<const Batch> batches);
+  /// Rows in memory, and their order.
+  struct Window {
+    ChunkedBatch rows;
+    RawVector<RowRef> order;
+    std::optional<std::string> key_above;  ///< the last of the window before
+    Holding holding;
+  };
+  class Reader;
+
+  std::shared_ptr<Window> sorted(std::span<const Batch> batches) const;
+  std::shared_ptr<Window> first_window();
+  /// Null at the end.
+  std::shared_ptr<Window> next_window();
   void spill_run();
   void add_block(const Batch& sorted, size_t serial);
   void load_blocks();
@@ -62,11 +75,7 @@ class Sorter {
   std::deque<Block> blocks_;
   std::vector<Loaded> loaded_;  ///< rows that were loaded, but are not below the next block yet
 
-  bool draining_ = false;
-  ChunkedBatch window_;
-  RawVector<RowRef> order_;
-  size_t next_ = 0;
-  std::optional<std::string> key_above_;  ///< the last of the window before
+  std::optional<std::string> last_key_;  ///< of the windows so far
 };
 
 }  // namespace rowturn

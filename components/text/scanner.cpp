@@ -66,15 +66,15 @@ HWY_INLINE Row* write_positions(uint64_t bits, size_t base, Row* out) {
 template <bool kIndex>
 class Scanner {
  public:
-  Scanner(std::string_view text, const Dialect& dialect, bool complete, Structure& found)
-      : text_(text), dialect_(dialect), complete_(complete), found_(found) {}
+  Scanner(std::string_view text, const Dialect& dialect, bool complete, size_t enough, Structure& found)
+      : text_(text), dialect_(dialect), complete_(complete), enough_(std::min(enough, text.size())), found_(found) {}
 
   void run() {
     if constexpr (kIndex) {
-      found_.separators.reserve(text_.size() / 4);
+      found_.separators.reserve(enough_ / 4);
       found_.separators.push_back(-1);
     }
-    while (found_.size < text_.size()) {
+    while (found_.size < enough_) {
       const Stop stop = scan_records();
       drop_unfinished_record();
       if (stop == Stop::starved || (stop == Stop::broken && !take_broken_line())) return;
@@ -103,6 +103,7 @@ class Scanner {
     const Dialect dialect = dialect_;
     const size_t size = text_.size();
     const size_t doomed = doomed_;
+    const size_t enough = enough_;
     size_t lines = whole.lines;
     Word word{whole.size};
     bool quoting = false;
@@ -153,7 +154,7 @@ class Scanner {
                  whole.records + hwy::PopCount(record_ends)};
       }
       lines += hwy::PopCount(ends);
-      if (HWY_UNLIKELY(restart)) return stop(Stop::at_record);
+      if (HWY_UNLIKELY(restart || whole.size >= enough)) return stop(Stop::at_record);
       if (HWY_UNLIKELY(broken_at < kWord)) {
         doomed_ = word.at + broken_at;
         return stop(Stop::broken);
@@ -258,6 +259,7 @@ class Scanner {
   std::string_view text_;
   Dialect dialect_;
   bool complete_;
+  size_t enough_;
   Structure& found_;
   /// Where the last unclosed quote failed. Any line that ends before it, within quotes, would fail there too.
   size_t doomed_ = 0;
@@ -266,11 +268,11 @@ class Scanner {
 }  // namespace
 
 void skim_text(std::string_view text, const Dialect& dialect, bool complete, Structure& found) {
-  Scanner<false>(text, dialect, complete, found).run();
+  Scanner<false>(text, dialect, complete, SIZE_MAX, found).run();
 }
 
-void scan_text(std::string_view text, const Dialect& dialect, bool complete, Structure& found) {
-  Scanner<true>(text, dialect, complete, found).run();
+void scan_text(std::string_view text, const Dialect& dialect, bool complete, size_t enough, Structure& found) {
+  Scanner<true>(text, dialect, complete, enough, found).run();
 }
 
 HWY_INLINE uint8_t specials_in(std::string_view text, char first, char second) {
@@ -307,9 +309,9 @@ Extent skim(std::string_view text, const Dialect& dialect, bool complete) {
   return static_cast<const Extent&>(found);
 }
 
-Structure scan(std::string_view text, const Dialect& dialect, bool complete) {
+Structure scan(std::string_view text, const Dialect& dialect, bool complete, size_t enough) {
   Structure found;
-  HWY_DYNAMIC_DISPATCH(scan_text)(text, dialect, complete, found);
+  HWY_DYNAMIC_DISPATCH(scan_text)(text, dialect, complete, enough, found);
   return found;
 }
 

@@ -41,7 +41,8 @@ struct Structure : Extent {
 
 // `text` is padded, and starts at a record. With `complete`, it ends with a line end and nothing follows it.
 Extent skim(std::string_view text, const Dialect& dialect, bool complete);
-Structure scan(std::string_view text, const Dialect& dialect, bool complete);
+/// It may stop once its records have `enough` bytes.
+Structure scan(std::string_view text, const Dialect& dialect, bool complete, size_t enough = SIZE_MAX);
 
 /// The first line of a text, with its line end. It is empty if that end has not arrived yet.
 std::string_view first_line(std::string_view text, bool complete);

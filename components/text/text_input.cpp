@@ -62,9 +62,22 @@ void TextInput::consume_again(size_t bytes) {
   consume(std::min(bytes, held_.size()));
 }
 
+void TextInput::read_ahead(size_t bytes) {
+  constexpr size_t kStep = size_t{1} << 20U;
+  while (!ended_ && held_.size() < bytes) {
+    run_.check_stop();
+    ended_ = !stream_->read(held_, kStep);
+  }
+}
+
 void TextInput::read(Bytes& into, size_t most) {
   const size_t goal = into.size() + most;
-  into.append(std::exchange(held_, {}));
+  const std::string_view held = view(held_).substr(given_, most);
+  into.append(held);
+  given_ += held.size();
+  if (given_ < held_.size()) return;
+  held_ = {};
+  given_ = 0;
   const auto deadline = std::chrono::steady_clock::now() + kMoment;
   while (!ended_ && into.size() < goal) {
     if (!stream_->ready(std::chrono::steady_clock::now() < deadline ? kMoment : milliseconds(0))) return;

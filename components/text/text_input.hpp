@@ -30,6 +30,8 @@ class TextInput {
   /// For a plain file, the offset of the first byte that is not consumed.
   size_t offset() const { return mark_size_ + consumed_; }
 
+  /// Reads and holds about so many bytes of a regular file, for `read` to give.
+  void read_ahead(size_t bytes);
   /// Appends up to about `most` bytes, and waits only a moment for them.
   void read(Bytes& into, size_t most);
   bool exhausted() const { return ended_ && held_.empty(); }
@@ -46,6 +48,7 @@ class TextInput {
   size_t mark_size_ = 0;
   size_t consumed_ = 0;
   Bytes held_;
+  size_t given_ = 0;  ///< of `held_`, by `read`
 };
 
 }  // namespace rowturn

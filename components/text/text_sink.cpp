@@ -122,9 +122,13 @@ class TextSink::Speller {
 };
 
 TextSink::TextSink(const OutputPath& path, Encoding encoding, Binding& binding)
-    : styles(binding.input().size()), path_(path), encoding_(std::move(encoding)), context_(binding.context) {
+    : Stateful(SinkFile::traits_for(path)),
+      styles(binding.input().size()),
+      path_(path),
+      encoding_(std::move(encoding)),
+      context_(binding.context) {
   outputs = {binding.input()};
-  lanes = 1;
+
   null_.reserve(1);
   const std::filesystem::path file = path.text;
   const std::string ending = fold_case((compression_of(path.text) ? file.stem() : file).extension().string());
@@ -140,7 +144,7 @@ void TextSink::start() {
   for (const std::string& joint : joints)
     joint_views_.emplace_back(std::exchange(next, next + joint.size()), joint.size());
 
-  file_ = std::make_unique<SinkFile>(path_, context_.run);
+  file_ = std::make_unique<SinkFile>(path_, context_);
   if (encoding_.is_utf8()) return file_->write(heading);
   const auto encoded = encoding_.encode(heading);
   if (!encoded) fail(R"(the header {} cannot be written in {}; see "encoding")", quote(heading), encoding_.name);
@@ -187,9 +191,9 @@ void TextSink::reject_unencodable(Work& work) const {
   }
 }
 
-void TextSink::process(Work& work) const {
+void TextSink::process(Work& work, Bytes& lines) const {
   work.outputs[0] = work.input;
-  auto& lines = work.notes<Bytes>() = lines_of(work.input);
+  lines = lines_of(work.input);
   if (encoding_.is_utf8()) return;
   auto encoded = encoding_.encode(view(lines));
   if (!encoded) {
@@ -201,8 +205,8 @@ void TextSink::process(Work& work) const {
   lines = std::move(*encoded);
 }
 
-void TextSink::in_order(Work& work, size_t /*lane*/) {
-  file_->write(view(std::exchange(work.notes<Bytes>(), {})));
+void TextSink::in_order(Work& work, Bytes& lines) {
+  file_->write(view(lines));
   work.last ? file_->finish() : file_->flush();
 }
 

@@ -9,12 +9,7 @@ namespace rowturn {
 
 /// Writes rows as lines of text, and passes them on. A subclass says how values are spelt, and what stands between
 /// them.
-class TextSink : public Operator {
- public:
-  void start() final;
-  void process(Work& work) const final;
-  void in_order(Work& work, size_t lane) final;
-
+class TextSink : public Stateful<Bytes> {
  protected:
   TextSink(const OutputPath& path, Encoding encoding, Binding& binding);
 
@@ -50,6 +45,10 @@ class TextSink : public Operator {
 
  private:
   class Speller;
+
+  void start() final;
+  void process(Work& work, Bytes& lines) const final;
+  void in_order(Work& work, Bytes& lines) final;
   Bytes lines_of(const Batch& batch) const;
   void reject_unencodable(Work& work) const;
 

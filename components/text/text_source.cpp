@@ -1,5 +1,6 @@
 #include "components/text/text_source.hpp"
 
+#include "core/assert.hpp"
 #include "core/text/unicode.hpp"
 
 namespace rowturn {
@@ -7,7 +8,10 @@ namespace {
 
 /// Room before a block for the unfinished record of the one before it.
 constexpr size_t kHeadroom = 4096;
-constexpr size_t kLargestBlock = size_t{32} << 20U;
+/// A block that a long wait for a closing quote has made larger than this is decoded in pieces.
+constexpr size_t kLargestDecoded = size_t{8} << 20U;
+constexpr size_t kPieceBytes = size_t{512} << 10U;
+constexpr size_t kMostUnpackedAhead = size_t{32} << 20U;
 constexpr size_t kLongRecord = 64 << 10;
 
 bool is_blank(std::string_view line, char delimiter) {
@@ -37,18 +41,11 @@ size_t count_filled_lines(std::string_view text, char delimiter) {
 
 }  // namespace
 
-struct TextSource::Block : TextChunk {
-  std::shared_ptr<const File> unread;  ///< set if the bytes are still to be read from it
-  size_t offset = 0;
-  bool starts_file = false;
-  bool ends_file = false;
-  size_t first_line_size = 0;  ///< 0 if there is no guess
-  Structure guess;             ///< of what follows the first line
-};
-
-TextSource::TextSource(FileSet all, const Encoding& of_files, Context& of_node)
-    : files(std::move(all)), encoding(of_files), context(of_node) {
-  lanes = 1;
+TextSource::TextSource(FileSet all, const Encoding& of_files, Context& of_node, bool builds)
+    : StatefulSource({.ordered = true, .blocks = all.may_block(), .builds = builds}),
+      files(std::move(all)),
+      encoding(of_files),
+      context(of_node) {
   records = files.with_file_column(Schema({{files.file_column() == "raw" ? "raw_2" : "raw", {Kind::string}}}));
 }
 
@@ -79,14 +76,24 @@ void TextSource::add_body(Body body) {
   bodies_.push_back({std::move(body), consumed});
 }
 
+std::unique_ptr<TextInput> TextSource::reopen(size_t file) const {
+  files[file].check_unchanged();
+  auto input = open(file, 0, 0);
+  input->consume_again(bodies_[file].consumed);
+  if (!input->is_plain())
+    input->read_ahead(std::min(context.run.memory_limit / 4 / context.run.threads, kMostUnpackedAhead));
+  return input;
+}
+
 void TextSource::open_next() {
-  OpenBody& body = bodies_[next_file_];
-  input_ = std::move(body.input);
-  if (!input_) {
-    files[next_file_].check_unchanged();
-    input_ = open(next_file_, 0, 0);
-    input_->consume_again(body.consumed);
+  // The following files are opened and unpacked beside this one.
+  for (size_t file = next_file_ + opening_.size(); file < std::min(next_file_ + context.run.threads, bodies_.size());
+       ++file) {
+    opening_.add(*context.run.workers, [this, file, kept = std::move(bodies_[file].input)]() mutable {
+      return kept ? std::move(kept) : reopen(file);
+    });
   }
+  input_ = opening_.take();
   end_ = input_->file()->size().value_or(0);
   offset_ = std::min(input_->offset(), end_);
 
@@ -94,11 +101,10 @@ void TextSource::open_next() {
   ++next_file_;
 }
 
-Source::Cut TextSource::cut(Work& work, size_t rows) {
-  if (!input_ && next_file_ == bodies_.size()) return Cut::end;
+bool TextSource::cut(Block& block, ChunkSize size) {
+  if (!input_ && next_file_ == bodies_.size()) return false;
   if (!input_) open_next();
-  auto& block = work.notes<Block>();
-  const size_t wanted_bytes = std::min(rows * record_bytes_, kLargestBlock);
+  const size_t wanted_bytes = std::min(size.rows * record_bytes_, 4 * size.bytes);
   block.file = next_file_ - 1;
   block.start = kHeadroom;
   if (input_->is_plain()) {
@@ -111,24 +117,24 @@ Source::Cut TextSource::cut(Work& work, size_t rows) {
     block.bytes.reserve(kHeadroom + 2 * wanted_bytes);
     block.bytes.resize(kHeadroom);
     input_->read(block.bytes, wanted_bytes);
+    while (block.bytes.size() == kHeadroom && !input_->exhausted()) {
+      input_->wait();
+      input_->read(block.bytes, wanted_bytes);
+    }
     block.size = block.bytes.size() - kHeadroom;
     block.ends_file = input_->exhausted();
-    if (block.size == 0 && !block.ends_file) return Cut::pause;
   }
 
   block.starts_file = std::exchange(at_start_, false);
   if (block.ends_file) input_.reset();
-  return Cut::chunk;
+  return true;
 }
-
-void TextSource::resume() { input_->wait(); }
 
 std::string_view TextSource::above_footer(const Block& block, std::string_view text) const {
   return without_last_lines(text, bodies_[block.file].footer, bodies_[block.file].dialect.delimiter);
 }
 
-void TextSource::process(Work& work) const {
-  auto& block = work.notes<Block>();
+void TextSource::process(Work& /*work*/, Block& block) const {
   if (block.unread) {
     block.bytes.reserve(2 * (kHeadroom + block.size));  // a decoder may use as much again
     block.bytes.resize(kHeadroom + block.size);
@@ -153,13 +159,13 @@ void TextSource::join(Block& block) {
   block.size = block.bytes.size() - block.start;
 }
 
-void TextSource::in_order(Work& work, size_t /*lane*/) {
-  auto& block = work.notes<Block>();
+void TextSource::in_order(Work& /*work*/, Block& block) {
   const Body& body = bodies_[block.file];
   if (block.starts_file) next_line_ = files[block.file].origin + static_cast<Origin>(body.lines_above) + 1;
   // A very long record is skimmed again only each time that it has doubled, unless rows from a pipe might wait for it.
-  const bool can_wait = !block.ends_file && (block.unread || (block.guess.size == 0 && block.size > kLongRecord));
-  if (can_wait && carry_.size() > kLongRecord && carry_.size() < 2 * carry_skimmed_) {
+  const bool can_wait = !block.ends_file && (!traits.blocks || (block.guess.size == 0 && block.size > kLongRecord));
+  if (can_wait && carry_.size() > kLongRecord && carry_.size() < 2 * carry_skimmed_ &&
+      (carry_.size() <= body.dialect.max_record || carry_skimmed_ > body.dialect.max_record)) {
     carry_.append(block.text());
     block.size = 0;
     return;
@@ -194,7 +200,12 @@ void TextSource::in_order(Work& work, size_t /*lane*/) {
                       quote(without_line_end(rest)));
   }
   carry_.clear();
-  if (!block.ends_file) carry_.append(rest);
+  if (whole.size == 0 && block.start == 0) {
+    carry_ = std::move(block.bytes);
+  } else {
+    carry_.append(rest);
+  }
+  if (block.ends_file) carry_ = {};
   carry_skimmed_ = carry_.size();
 }
 
@@ -217,9 +228,36 @@ std::vector<std::string_view> TextSource::lines_of(const TextChunk& chunk, Work&
   return lines;
 }
 
-void TextSource::complete(Work& work) const {
-  auto& block = work.notes<Block>();
-  if (block.size > 0) decode_block(block, work);
+void TextSource::complete(Work& work, Block& block) const {
+  if (block.size > kLargestDecoded) return resume(work, block);
+  if (block.size > 0) {
+    block.found = scan(block.text().substr(0, block.size - block.guess.size), dialect_of(block.file), true);
+    block.found.append(std::exchange(block.guess, {}));
+    decode_chunk(block, work);
+  }
+  note_end(block, work);
+}
+
+void TextSource::resume(Work& work, Block& block) const {
+  TextChunk piece{
+      .file = block.file, .first = block.first, .found = scan(block.text(), dialect_of(block.file), true, kPieceBytes)};
+  piece.size = piece.found.size;
+  ROWTURN_ASSERT(piece.size > 0);
+  block.first += static_cast<Origin>(piece.found.lines);
+  work.has_more = piece.size < block.size;
+  if (work.has_more) {
+    piece.bytes.append(block.text().substr(0, piece.size));  // a decoder may write past its end
+    block.start += piece.size;
+    block.size -= piece.size;
+  } else {
+    piece.bytes = std::move(block.bytes);
+    piece.start = block.start;
+  }
+  decode_chunk(piece, work);
+  if (!work.has_more) note_end(block, work);
+}
+
+void TextSource::note_end(const Block& block, Work& work) const {
   if (!block.ends_file) return;
   work.checks.emplace_back([this, file = block.file] {
     files[file].check_not_rewritten();
@@ -227,17 +265,15 @@ void TextSource::complete(Work& work) const {
   });
 }
 
-void TextSource::decode_block(Block& block, Work& work) const {
-  block.found = scan(block.text().substr(0, block.size - block.guess.size), dialect_of(block.file), true);
-  block.found.append(std::exchange(block.guess, {}));
-  const std::vector<std::string_view> raw = decode(block, work);
+void TextSource::decode_chunk(TextChunk& chunk, Work& work) const {
+  const std::vector<std::string_view> raw = decode(chunk, work);
   if (work.faults.empty()) return;
   TextBuilder texts(raw.size());
   for (size_t row = 0; row < raw.size(); ++row) {
     texts.add(work.faults.has(row) ? encoding.escape(without_line_end(raw[row])) : "");
   }
   work.input.columns = {std::move(texts).finish()};
-  files.append_file_column(block.file, raw.size(), work.input.columns);
+  files.append_file_column(chunk.file, raw.size(), work.input.columns);
 }
 
 }  // namespace rowturn

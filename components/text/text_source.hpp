@@ -18,18 +18,21 @@ struct TextChunk {
   std::string_view text() const { return view(bytes).substr(start, size); }
 };
 
+/// Some bytes of a file, which become a chunk.
+struct TextBlock : TextChunk {
+  std::shared_ptr<const File> unread;  ///< set if the bytes are still to be read from it
+  size_t offset = 0;
+  bool starts_file = false;
+  bool ends_file = false;
+  size_t first_line_size = 0;  ///< 0 if there is no guess
+  Structure guess;             ///< of what follows the first line
+};
+
 /// Cuts text files into chunks of whole records, for a subclass to decode.
 ///
 /// Blocks are read, and scanned on the guess that their first line end lies outside quotes, in parallel. The ordered
 /// step checks the guess on the one record that spans two blocks, and starts again only if it was wrong.
-class TextSource : public Source {
- public:
-  Cut cut(Work& work, size_t rows) final;
-  void resume() final;
-  void process(Work& work) const final;
-  void in_order(Work& work, size_t lane) final;
-  void complete(Work& work) const final;
-
+class TextSource : public StatefulSource<TextBlock> {
  protected:
   /// Where the rows of one file are.
   struct Body {
@@ -39,7 +42,8 @@ class TextSource : public Source {
     std::unique_ptr<TextInput> input;  ///< has consumed all above the rows
   };
 
-  TextSource(FileSet all, const Encoding& of_files, Context& of_node);
+  /// One that `builds` gives no rows, and yields the source that does.
+  TextSource(FileSet all, const Encoding& of_files, Context& of_node, bool builds = false);
   /// The subclass's constructor calls this for each file in turn.
   void add_body(Body body);
   /// Opens a file, and passes over its first lines.
@@ -60,18 +64,27 @@ class TextSource : public Source {
   Context& context;
 
  private:
-  struct Block;
+  using Block = TextBlock;
   struct OpenBody : Body {
     size_t consumed = 0;
   };
+  bool cut(Block& block, ChunkSize size) final;
+  void process(Work& work, Block& block) const final;
+  void in_order(Work& work, Block& block) final;
+  void complete(Work& work, Block& block) const final;
+  void resume(Work& work, Block& block) const final;
+
+  std::unique_ptr<TextInput> reopen(size_t file) const;
   void open_next();
   void join(Block& block);
-  void decode_block(Block& block, Work& work) const;
+  void decode_chunk(TextChunk& chunk, Work& work) const;
+  void note_end(const Block& block, Work& work) const;
   std::string_view above_footer(const Block& block, std::string_view text) const;
 
   std::vector<OpenBody> bodies_;
   // The state of `cut`.
   size_t next_file_ = 0;
+  TaskQueue<std::unique_ptr<TextInput>> opening_;  ///< the files from `next_file_` on
   std::unique_ptr<TextInput> input_;
   size_t offset_ = 0;
   size_t end_ = 0;

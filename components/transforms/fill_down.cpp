@@ -5,16 +5,17 @@ namespace rowturn {
 namespace {
 
 /// The ordered step only hands each column's last value from batch to batch.
-class FillingDown : public Operator {
+class FillingDown : public Stateful<std::vector<Column>> {
  public:
-  FillingDown(std::vector<Picked> columns, const Schema& input) : columns_(std::move(columns)) {
+  FillingDown(std::vector<Picked> columns, const Schema& input)
+      : Stateful({.ordered = true}), columns_(std::move(columns)) {
     outputs = {input};
-    lanes = 1;
+
     for (const Picked& picked : columns_) last_.push_back(make_nulls(input[picked.column].type, 1));
   }
 
-  void in_order(Work& work, size_t /*lane*/) override {
-    work.notes<std::vector<Column>>() = last_;
+  void in_order(Work& work, std::vector<Column>& above) override {
+    above = last_;
     for (size_t i = 0; i < columns_.size(); ++i) {
       const Column& column = work.input.columns[columns_[i].column];
       const Validity valid(column);
@@ -24,11 +25,11 @@ class FillingDown : public Operator {
     }
   }
 
-  void complete(Work& work) const override {
+  void complete(Work& work, std::vector<Column>& above) const override {
     std::vector<Column> columns = work.input.columns;
     for (size_t i = 0; i < columns_.size(); ++i) {
       Column& column = columns[columns_[i].column];
-      if (has_nulls(column)) column = filled(work.notes<std::vector<Column>>()[i], column);
+      if (has_nulls(column)) column = filled(above[i], column);
     }
     work.emit(std::move(columns));
   }

@@ -16,10 +16,10 @@ class InlineRows : public Source {
     for (size_t i = 0; i < specs_.size(); ++i) outputs[0].add(specs_[i].field(names[i].name));
   }
 
-  Cut cut(Work& work, size_t rows) override {
-    work.input = texts_.slice(next_, std::min(rows, texts_.rows - next_));
+  bool cut(Work& work, ChunkSize size) override {
+    work.input = texts_.slice(next_, std::min(size.rows, texts_.rows - next_));
     next_ += work.input.rows;
-    return work.input.rows == 0 ? Cut::end : Cut::chunk;
+    return work.input.rows > 0;
   }
 
   void process(Work& work) const override {

@@ -56,7 +56,8 @@ Type common_text(const NewColumn& column) {
 
 class Unpivoter : public Operator {
  public:
-  Unpivoter(Unpivoting plan, const Types& types, Binding& binding) : plan_(std::move(plan)) {
+  Unpivoter(Unpivoting plan, const Types& types, Binding& binding)
+      : Operator({.expansion = std::max<size_t>(plan.groups, 1)}), plan_(std::move(plan)) {
     Schema made;
     for (const NewColumn& column : plan_.columns) made.add({column.name});
     const std::vector<std::optional<TypeSpec>> given = types.of(made);
@@ -82,7 +83,6 @@ class Unpivoter : public Operator {
     }
     outputs = {Schema(std::move(fields))};
     description = Description(described::Unpivot{plan_, specs_});
-    expansion = std::max<size_t>(plan_.groups, 1);
   }
 
   void narrow(const Usage& /*output*/, Usage& input) const override {

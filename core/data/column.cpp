@@ -30,6 +30,26 @@ Mask unpack_bits(const uint8_t* bits, size_t offset, size_t count) {
   return mask;
 }
 
+/// The mean entry will do unless a few long ones could stand for many rows.
+size_t weight_of_indices(const Column& column) {
+  constexpr size_t kShortEntry = 128;
+  const size_t rows = length(column);
+  const size_t entries = length(column->dictionary);
+  if (entries == 0) return rows * sizeof(int32_t);
+  const int32_t* offsets = column->dictionary->first<int32_t>();
+  const size_t mean = (offsets[entries] - offsets[0]) / entries;
+  if (entries <= 2 * rows) {
+    int32_t longest = 0;
+    for (size_t entry = 0; entry < entries; ++entry) longest = std::max(longest, offsets[entry + 1] - offsets[entry]);
+    if (std::cmp_less_equal(longest, std::max(kShortEntry, 2 * mean))) return rows * (sizeof(int32_t) + mean);
+  }
+  size_t bytes = rows * sizeof(int32_t);
+  const Validity valid(column);
+  const int32_t* indices = column->first<int32_t>();
+  for (size_t row = 0; row < rows; ++row) bytes += valid[row] ? offsets[indices[row] + 1] - offsets[indices[row]] : 0;
+  return bytes;
+}
+
 }  // namespace
 
 // One multiplication gathers the low bits of eight bytes.
@@ -56,9 +76,10 @@ size_t weight(const Column& column) {
   const size_t rows = length(column);
   if (rows == 0 || is_left_out(column)) return 0;
   if (const size_t width = value_width(column)) return rows * width;
-  if (column->dictionary) return rows * (weight(column->dictionary) / std::max<size_t>(1, length(column->dictionary)));
+  if (column->dictionary) return weight_of_indices(column);
   if (holds_text(column)) return rows * 4 + column->first<int32_t>()[rows] - column->first<int32_t>()[0];
-  return column->layout == Array::Layout::bits ? rows : rows * 32;
+  if (column->layout == Array::Layout::bits) return rows;
+  return column->foreign ? column->foreign->weight(column) : rows * 32;
 }
 
 Texts::Texts(const Column& column) : valid(column), size_(length(column)) {

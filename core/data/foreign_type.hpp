@@ -32,6 +32,7 @@ class ForeignType {
   virtual Column cast(const Column& column, const Type& from) const = 0;
 
   // For columns of the `foreign` layout.
+  virtual size_t weight(const Column& column) const = 0;
   virtual Column take(const Column& column, std::span<const Row> rows) const = 0;
   virtual Column concatenate(std::span<const Column> parts) const = 0;
   virtual void pack(const Column& column, Bytes& into) const = 0;

@@ -132,6 +132,12 @@ void File::fail_to(std::string_view verb) const {
                  error == EPIPE ? RunError::Cause::closed_pipe : RunError::Cause::failure);
 }
 
+bool may_block(const std::string& path, int standard) {
+  struct stat status{};
+  const int failed = path == "-" ? fstat(standard, &status) : stat(path.c_str(), &status);
+  return failed == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
 std::optional<int> descriptor_named_by(std::filesystem::path path) {
   constexpr int kMostLinks = 40;
   std::error_code error;

@@ -54,6 +54,9 @@ class File {
   std::string name_;
 };
 
+/// Whether reading or writing there may wait for another program, as a pipe or a terminal does. `-` is `standard`.
+bool may_block(const std::string& path, int standard);
+
 /// The descriptor of this process that a path such as `/dev/stdout` or `/dev/fd/3` stands for.
 std::optional<int> descriptor_named_by(std::filesystem::path path);
 

@@ -55,38 +55,32 @@ Stored Spool::spill(const Batch& batch) {
 }
 
 /// A stored batch that several chunks share; the first to need it loads it.
-struct Replay::Shared {
+struct SpoolReader::Shared {
   Stored stored;
   std::mutex loading;
   std::optional<Batch> batch;
 };
 
-struct Replay::Piece {
-  std::shared_ptr<Shared> whole;
-  size_t first = 0;
-  size_t count = 0;
-};
-
-Source::Cut Replay::cut(Work& work, size_t rows) {
+bool SpoolReader::cut(Piece& piece, size_t rows) {
   if (!current_ || next_row_ == current_->stored.rows()) {
     current_.reset();
-    if (batches_.empty()) return Cut::end;
+    if (batches_.empty()) return false;
     current_ = std::make_shared<Shared>(std::move(batches_.front()));
     batches_.pop_front();
     next_row_ = 0;
   }
   const size_t left = current_->stored.rows() - next_row_;
   const size_t count = left < rows + rows / 2 ? left : rows;
-  work.notes<Piece>() = {current_, std::exchange(next_row_, next_row_ + count), count};
-  return Cut::chunk;
+  piece.whole_ = current_;
+  piece.first_ = std::exchange(next_row_, next_row_ + count);
+  piece.count_ = count;
+  return true;
 }
 
-void Replay::process(Work& work) const {
-  const Piece& piece = work.notes<Piece>();
-  const std::scoped_lock lock(piece.whole->loading);
-  std::optional<Batch>& batch = piece.whole->batch;
-  if (!batch) batch = piece.whole->stored.load();
-  work.outputs[0] = batch->slice(piece.first, piece.count);
+Batch SpoolReader::Piece::load() const {
+  const std::scoped_lock lock(whole_->loading);
+  if (!whole_->batch) whole_->batch = whole_->stored.load();
+  return whole_->batch->slice(first_, count_);
 }
 
 }  // namespace rowturn

@@ -44,19 +44,43 @@ class Spool {
   std::weak_ptr<ScratchFile> file_;
 };
 
-/// Gives stored batches again, in order, and lets go of each.
-class Replay : public Source {
+/// Cuts stored batches into pieces, in order, and lets go of each.
+class SpoolReader {
+  struct Shared;
+
  public:
-  explicit Replay(std::deque<Stored> batches) : batches_(std::move(batches)) {}
-  Cut cut(Work& work, size_t rows) override;
-  void process(Work& work) const override;
+  class Piece {
+   public:
+    /// Safe on any thread.
+    Batch load() const;
+
+   private:
+    friend class SpoolReader;
+    std::shared_ptr<Shared> whole_;
+    size_t first_ = 0;
+    size_t count_ = 0;
+  };
+
+  explicit SpoolReader(std::deque<Stored> batches) : batches_(std::move(batches)) {}
+  /// False at the end.
+  bool cut(Piece& piece, size_t rows);
 
  private:
-  struct Shared;
-  struct Piece;
   std::deque<Stored> batches_;
   std::shared_ptr<Shared> current_;
   size_t next_row_ = 0;
+};
+
+/// Gives stored batches again.
+class Replay : public StatefulSource<SpoolReader::Piece> {
+ public:
+  explicit Replay(std::deque<Stored> batches) : reader_(std::move(batches)) {}
+
+ private:
+  bool cut(SpoolReader::Piece& piece, ChunkSize size) override { return reader_.cut(piece, size.rows); }
+  void process(Work& work, SpoolReader::Piece& piece) const override { work.outputs[0] = piece.load(); }
+
+  SpoolReader reader_;
 };
 
 }  // namespace rowturn

@@ -1,63 +1,45 @@
 #pragma once
 
-#include <deque>
-
-#include "core/io/spool.hpp"
-#include "core/runtime/plan.hpp"
-#include "core/runtime/segment.hpp"
+#include "core/runtime/binder.hpp"
+#include "core/runtime/pipeline.hpp"
+#include "core/runtime/planner.hpp"
 
 namespace rowturn {
 
-/// One run of a plan. It binds each node when its input's columns are known, and runs one segment at a time: from a
-/// source, a gatherer's result or a spool, to every node that can take the rows now. Rows for a node that cannot go to
-/// a spool, so no branch ever waits for another.
+/// What can be said of a run before it starts.
+struct Plan {
+  std::vector<PlannedPipeline> pipelines;
+  bool is_whole = false;  ///< else the rest depends on columns that only the data can tell
+};
+
+/// One run of a graph: binds its nodes, has them planned into pipelines, and runs those.
 class Flow {
  public:
-  /// A node's state in this run.
-  struct Node {
-    Node(const PlanNode& of_plan, Run& run);
-
-    const PlanNode& plan;
-    Context context;
-    Ledger ledger;
-    std::vector<Schema> schemas;  ///< of its outputs; empty until they are known
-    std::unique_ptr<Operator> op;
-    bool waits = false;  ///< gives no row until an input has ended
-
-   private:
-    friend class Flow;
-    class Holder;
-    struct Inlet {
-      Port from;
-      bool ended = false;
-      std::shared_ptr<Holder> held;
-    };
-    std::vector<Inlet> inlets_;  ///< the reference, if there is one, is the last
-    bool started_ = false;
-    bool ended_ = false;
-    bool refused_ = false;
-  };
-
-  Flow(const Plan& plan, Run& run);
+  Flow(const Graph& graph, Run& run);
+  ~Flow();
 
   /// Binds every node that can be bound without reading rows, and adds what is wrong to `problems`.
-  void bind(Problems& problems, bool read_standard_input);
+  void bind(Problems& problems, bool read_standard_input) { binder_.bind(problems, read_standard_input); }
+  /// The pipelines of the nodes as they are bound now.
+  Plan plan() const;
   /// Runs every node to its end; the caller commits. `after_chunk` is called in order, on any thread.
-  void execute(const std::function<void()>& after_chunk);
+  void execute(ThreadPool& pool, const std::function<void()>& after_chunk);
 
-  const std::deque<Node>& nodes() const { return nodes_; }
+  const std::deque<BoundNode>& nodes() const { return binder_.nodes; }
 
  private:
-  class Pass;
-  bool can_bind(const Node& node) const;
-  void bind_node(Node& node);
-  void adopt(Node& node, std::unique_ptr<Operator> op) const;
-  const Schema& schema_of(Port port) const { return nodes_[port.node].schemas[port.output]; }
-  Usage usage_of(size_t index) const;
-  bool advance(size_t index, const std::function<void()>& after_chunk);
+  class Spooler;
 
+  void tell_of_operators(Planner& planner) const;
+  Stage stage_of(const PlannedStep& step);
+  void run_pipeline(const PlannedPipeline& planned, ThreadPool& pool, const std::function<void()>& after_chunk);
+  void end_node(size_t index);
+
+  const Graph& graph_;
   Run& run_;
-  std::deque<Node> nodes_;
+  Binder binder_;
+  std::vector<bool> started_;
+  std::map<std::pair<size_t, size_t>, std::unique_ptr<Spooler>> spoolers_;  ///< by node and inlet
 };
 
 }  // namespace rowturn

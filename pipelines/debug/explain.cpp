@@ -1,6 +1,7 @@
 #include "pipelines/debug/explain.hpp"
 
 #include <fmt/ranges.h>
+#include <ranges>
 
 #include "core/text/table.hpp"
 
@@ -27,19 +28,21 @@ struct Explained {
 std::vector<Explained> explained_nodes(const Flow& flow) {
   std::vector<Explained> nodes;
   std::vector<size_t> places;
-  for (const Flow::Node& node : flow.nodes()) {
+  for (const BoundNode& node : flow.nodes()) {
     // The node that infers types is part of the one that it serves.
-    places.push_back(node.plan.internal ? places[node.plan.inputs[0].node] : nodes.size());
-    Explained& shown = node.plan.internal ? nodes[places.back()] : nodes.emplace_back(node.plan.id, node.plan.type);
-    shown.waits = node.waits || node.plan.internal;
-    if (node.plan.internal) continue;
+    places.push_back(node.declared.internal ? places[node.declared.inputs[0].node] : nodes.size());
+    Explained& shown =
+        node.declared.internal ? nodes[places.back()] : nodes.emplace_back(node.declared.id, node.declared.type);
+    const bool gathers = node.op && (node.op->traits.builds || !node.op->traits.streams);
+    shown.waits = gathers || node.declared.inputs.size() > 1 || node.declared.internal;
+    if (node.declared.internal) continue;
     if (!node.schemas.empty()) shown.columns = node.schemas[0];
-    for (const Port port : node.plan.ports_read()) {
-      const PlanNode& from = flow.nodes()[port.node].plan;
+    for (const Port port : node.declared.ports_read()) {
+      const GraphNode& from = flow.nodes()[port.node].declared;
       shown.inputs.push_back({places[port.node], from.outputs[port.output], from.output_name(port.output)});
     }
-    for (size_t output = 1; output < node.plan.outputs.size(); ++output) {
-      if (node.context.outputs_read[output]) shown.other_outputs.push_back(node.plan.output_name(output));
+    for (size_t output = 1; output < node.declared.outputs.size(); ++output) {
+      if (node.context.outputs_read[output]) shown.other_outputs.push_back(node.declared.output_name(output));
     }
   }
   return nodes;
@@ -70,6 +73,43 @@ std::string as_text(const std::vector<Explained>& nodes) {
     }
   }
   return text;
+}
+
+std::string describe(const PlannedStep& step, const Flow& flow) {
+  using enum PlannedStep::Action;
+  const GraphNode& node = flow.nodes()[step.node].declared;
+  const std::string id = printable(node.id) + (node.type == "infer" ? " (infer)" : "");
+  switch (step.action) {
+    case learn: return "find the columns of " + id;
+    case drain: return "drain " + id;
+    case replay: return "the spool of " + id;
+    case build: return "build " + id;
+    case spool: return "spool for " + id;
+    default: return id;
+  }
+}
+
+/// Each pipeline as chains of steps; a branch starts a new line with the output that it reads.
+std::string pipelines_as_text(const Flow& flow) {
+  const Plan plan = flow.plan();
+  std::string text = "\npipelines, in order:\n";
+  for (size_t number = 0; number < plan.pipelines.size(); ++number) {
+    const PlannedPipeline& pipeline = plan.pipelines[number];
+    text += fmt::format("  {}. {}", number + 1, describe(pipeline.steps[0], flow));
+    for (size_t index = 1; index < pipeline.steps.size(); ++index) {
+      const PlannedStep& step = pipeline.steps[index];
+      const PlannedStep& parent = pipeline.steps[step.parent];
+      if (step.parent + 1 != index || step.output != 0) {
+        text += "\n     " + (parent.action == PlannedStep::Action::replay
+                                 ? describe(parent, flow)
+                                 : printable(flow.nodes()[parent.node].declared.output_name(step.output)));
+      }
+      text += " -> " + describe(step, flow);
+    }
+    const auto numbers = pipeline.waits_for | std::views::transform([](size_t earlier) { return earlier + 1; });
+    text += numbers.empty() ? "\n" : fmt::format("  (after {})\n", fmt::join(numbers, ", "));
+  }
+  return plan.is_whole ? text : text + "  The rest is planned once the data has given its columns.\n";
 }
 
 std::vector<std::string> box_lines(const Explained& node) {
@@ -134,7 +174,8 @@ std::span<const std::string_view> choices(ExplainFormat) {
 }
 
 std::string explain(Session& session, ExplainFormat format) {
-  std::vector<Explained> nodes = explained_nodes(session.bind(false));
+  const Flow& flow = session.bind(false);
+  std::vector<Explained> nodes = explained_nodes(flow);
   const Secrets& secrets = session.run().secrets;
   for (Explained& node : nodes) {
     node.id = secrets.hide(node.id);
@@ -144,7 +185,7 @@ std::string explain(Session& session, ExplainFormat format) {
     for (Field& field : fields) field.name = secrets.hide(field.name);
     node.columns = Schema(std::move(fields));
   }
-  return secrets.hide(format == ExplainFormat::text  ? as_text(nodes)
+  return secrets.hide(format == ExplainFormat::text  ? as_text(nodes) + pipelines_as_text(flow)
                       : format == ExplainFormat::dot ? as_dot(nodes)
                                                      : as_mermaid(nodes));
 }

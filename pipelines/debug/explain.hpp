@@ -7,7 +7,8 @@ namespace rowturn {
 enum class ExplainFormat : uint8_t { text, dot, mermaid };
 std::span<const std::string_view> choices(ExplainFormat);
 
-/// Each output's columns, their types and where they came from, and which nodes wait. Reads no row.
+/// Each output's columns, their types and where they came from, which nodes wait, and as text the pipelines. Reads no
+/// row.
 std::string explain(Session& session, ExplainFormat format);
 
 }  // namespace rowturn

@@ -20,16 +20,12 @@ class Observer : public Component {
   void declare(Options& /*options*/) override {}
 
   std::unique_ptr<Operator> bind(Binding& binding) const override {
-    struct Observing : Operator {
-      Look look;
-      void process(Work& work) const override { work.outputs[0] = work.input; }
-      void in_order(Work& work, size_t /*lane*/) override { look(work.input); }
-    };
-    auto observing = std::make_unique<Observing>();
-    observing->look = prepare_ ? prepare_(binding) : nullptr;
-    observing->lanes = observing->look ? 1 : 0;
-    observing->outputs = {binding.input()};
-    observing->reads = observing->look ? std::nullopt : std::optional(std::vector<size_t>());
+    const auto look = std::make_shared<const Look>(prepare_ ? prepare_(binding) : nullptr);
+    auto observing = row_wise(binding.input(), [look](Work& work) {
+      work.outputs[0] = work.input;
+      if (*look) work.checks.emplace_back([look, rows = work.input] { (*look)(rows); });
+    });
+    if (!*look) observing->reads.emplace();
     return observing;
   }
 
@@ -37,35 +33,35 @@ class Observer : public Component {
   std::function<Look(Binding&)> prepare_;
 };
 
-void renumber(Plan& plan, const std::function<size_t(size_t)>& place_of) {
-  for (PlanNode& node : plan) {
+void renumber(Graph& graph, const std::function<size_t(size_t)>& place_of) {
+  for (GraphNode& node : graph) {
     for (Port& port : node.inputs) port.node = place_of(port.node);
     if (node.reference) node.reference->node = place_of(node.reference->node);
   }
 }
 
 /// It stands right behind the node that it watches, so it sees even the rows at which a later node fails.
-void observe(Plan& plan, Port port, const std::string& id, std::shared_ptr<const Component> component) {
-  renumber(plan, [&](size_t node) { return node > port.node ? node + 1 : node; });
-  plan.insert(plan.begin() + static_cast<ptrdiff_t>(port.node) + 1,
-              {.id = id, .component = std::move(component), .inputs = {port}, .internal = true, .observes = true});
+void observe(Graph& graph, Port port, const std::string& id, std::shared_ptr<const Component> component) {
+  renumber(graph, [&](size_t node) { return node > port.node ? node + 1 : node; });
+  graph.insert(graph.begin() + static_cast<ptrdiff_t>(port.node) + 1,
+               {.id = id, .component = std::move(component), .inputs = {port}, .internal = true, .observes = true});
 }
 
 /// Leaves out the nodes that `last` does not depend on, and returns its new place.
-size_t keep_ancestors(Plan& plan, size_t last) {
-  std::vector<bool> needed(plan.size());
+size_t keep_ancestors(Graph& graph, size_t last) {
+  std::vector<bool> needed(graph.size());
   needed[last] = true;
   for (size_t node = last + 1; node-- > 0;) {
     if (!needed[node]) continue;
-    for (const Port& port : plan[node].ports_read()) needed[port.node] = true;
+    for (const Port& port : graph[node].ports_read()) needed[port.node] = true;
   }
-  Plan kept;
-  std::vector<size_t> places(plan.size());
-  for (size_t node = 0; node < plan.size(); ++node) {
+  Graph kept;
+  std::vector<size_t> places(graph.size());
+  for (size_t node = 0; node < graph.size(); ++node) {
     places[node] = kept.size();
-    if (needed[node]) kept.push_back(std::move(plan[node]));
+    if (needed[node]) kept.push_back(std::move(graph[node]));
   }
-  renumber(plan = std::move(kept), [&](size_t node) { return places[node]; });
+  renumber(graph = std::move(kept), [&](size_t node) { return places[node]; });
   return places[last];
 }
 
@@ -73,7 +69,7 @@ size_t keep_ancestors(Plan& plan, size_t last) {
 
 void add_tap(Session& session, const std::string& output, const std::string& file) {
   if (!session.sound()) return;
-  const Port port = find_output(session.plan(), output);
+  const Port port = find_output(session.graph(), output);
   claim_file(session, file);
 
   Json node = node_for_file(file, "sink");
@@ -83,7 +79,7 @@ void add_tap(Session& session, const std::string& output, const std::string& fil
   sink->declare(options);
   Reading reading{.writes_at_once = true};
   options.read(node, reading);
-  observe(session.plan(), port, "tap on " + output, std::move(sink));
+  observe(session.graph(), port, "tap on " + output, std::move(sink));
 }
 
 std::shared_ptr<const Following> add_follower(Session& session, const std::string& condition,
@@ -114,12 +110,12 @@ std::shared_ptr<const Following> add_follower(Session& session, const std::strin
     };
   };
   Syntax::parse(condition);
-  Plan& plan = session.plan();
-  for (size_t node = session.sound() ? plan.size() : 0; node-- > 0;) {
-    for (size_t output = plan[node].outputs.size(); output-- > 0;) {
-      const std::string name = plan[node].output_name(output);
-      if (plan[node].observes || find_output(plan, name) != Port{node, output}) continue;
-      observe(plan, {node, output}, "--follow", std::make_shared<Observer>(std::bind_front(prepare, name)));
+  Graph& graph = session.graph();
+  for (size_t node = session.sound() ? graph.size() : 0; node-- > 0;) {
+    for (size_t output = graph[node].outputs.size(); output-- > 0;) {
+      const std::string name = graph[node].output_name(output);
+      if (graph[node].observes || find_output(graph, name) != Port{node, output}) continue;
+      observe(graph, {node, output}, "--follow", std::make_shared<Observer>(std::bind_front(prepare, name)));
       ++following->outputs_left;
     }
   }
@@ -128,20 +124,20 @@ std::shared_ptr<const Following> add_follower(Session& session, const std::strin
 
 Preview preview(Session& session, const std::string& output, size_t rows, bool to_the_end) {
   if (!session.sound()) session.bind(false);
-  Plan& plan = session.plan();
-  Port port = find_output(plan, output);
-  port.node = keep_ancestors(plan, port.node);
-  if (port.output == plan[port.node].error_output()) {
-    plan[port.node].policy.by_code.fill(Disposition::redirect);
-    plan[port.node].policy.max_percent.reset();
-    plan[port.node].policy.max_rows = SIZE_MAX;
+  Graph& graph = session.graph();
+  Port port = find_output(graph, output);
+  port.node = keep_ancestors(graph, port.node);
+  if (port.output == graph[port.node].error_output()) {
+    graph[port.node].policy.by_code.fill(Disposition::redirect);
+    graph[port.node].policy.max_percent.reset();
+    graph[port.node].policy.max_rows = SIZE_MAX;
   }
-  for (PlanNode& node : plan) {
-    if (node.type.ends_with("_sink")) node.component = std::make_shared<Observer>(nullptr);
+  for (GraphNode& node : graph) {
+    if (node.is_sink) node.component = std::make_shared<Observer>(nullptr);
   }
 
   Preview seen;
-  observe(plan, port, "preview", std::make_shared<Observer>([&](Binding& binding) -> Look {
+  observe(graph, port, "preview", std::make_shared<Observer>([&](Binding& binding) -> Look {
             seen.schema = binding.input();
             return [&](const Batch& batch) {
               seen.complete = to_the_end || batch.rows <= rows;
@@ -149,7 +145,7 @@ Preview preview(Session& session, const std::string& output, size_t rows, bool t
               if (!seen.complete) throw RunError("enough rows", RunError::Cause::cancelled);
             };
           }));
-  plan[port.node + 1].observes = false;
+  graph[port.node + 1].observes = false;
   try {
     session.execute();
   } catch (const RunError&) {

@@ -2,7 +2,7 @@
 
 #include "pipelines/session.hpp"
 
-// Ways to look at the rows of a run without changing its results. Each changes a session's plan before it is bound.
+// Ways to look at the rows of a run without changing its results. Each changes a session's graph before it is bound.
 
 namespace rowturn {
 

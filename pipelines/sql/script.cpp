@@ -10,16 +10,16 @@
 namespace rowturn::sql {
 namespace {
 
-const Description* description_of(const Flow::Node& node) {
+const Description* description_of(const BoundNode& node) {
   return node.op ? std::any_cast<Description>(&node.op->description) : nullptr;
 }
 
 template <class Kind>
-const Kind* described_as(const Flow::Node& node) {
+const Kind* described_as(const BoundNode& node) {
   return std::get_if<Kind>(description_of(node));
 }
 
-bool is_sink(const Flow::Node& node) { return node.plan.type.ends_with("_sink"); }
+bool is_sink(const BoundNode& node) { return node.declared.is_sink; }
 
 /// An INSERT would convert by the database's rules, and without the engine's checks.
 Sql fitted(const Field& field, const Type& target, const Translation& sink) {
@@ -41,7 +41,7 @@ class Script {
       try {
         add_node(index);
       } catch (const PackageError& error) {
-        problems.absorb(error, nodes_[index].plan.id);
+        problems.absorb(error, nodes_[index].declared.id);
       }
     }
     problems.raise();
@@ -68,7 +68,7 @@ class Script {
 
   /// Takes the names that a step or a helper column would hide.
   void survey(size_t index) {
-    const Flow::Node& node = nodes_[index];
+    const BoundNode& node = nodes_[index];
     for (const Field& field : node.schemas.empty() ? Schema() : node.schemas[0]) column_names_.take(field.name);
     const auto take = [&](auto names) {
       names(step_names_);
@@ -84,8 +84,8 @@ class Script {
       reads_database_ = true;
     } else if (const auto* insert = described_as<described::Insert>(node)) {
       step_names_.take(insert->table.parts.back());
-    } else if (node.plan.inputs.empty() && description_of(node) == nullptr) {
-      take([&](Names& names) { names.take(node.plan.id); });
+    } else if (node.declared.inputs.empty() && description_of(node) == nullptr) {
+      take([&](Names& names) { names.take(node.declared.id); });
     }
   }
 
@@ -96,7 +96,7 @@ class Script {
 
   /// Order costs columns and sorts, so it is kept only where something depends on it.
   void pass_on_needs(size_t index) {
-    const Flow::Node& node = nodes_[index];
+    const BoundNode& node = nodes_[index];
     const bool wanted = states_[index].wants_order = states_[index].wants_order || is_printed(index);
     const auto* grouping = described_as<described::Grouping>(node);
     const auto* sort = described_as<described::Sort>(node);
@@ -106,18 +106,18 @@ class Script {
       states_[port.node].wants_order = states_[port.node].wants_order || order;
     };
     const bool used =
-        (grouping != nullptr && uses_order(*grouping, node.plan.policy)) || (sort != nullptr && sort->distinct);
-    for (const Port& port : node.plan.inputs) need(port, wanted || used);
-    if (node.plan.reference) need(*node.plan.reference, lookup != nullptr && lookup->first_wins);
+        (grouping != nullptr && uses_order(*grouping, node.declared.policy)) || (sort != nullptr && sort->distinct);
+    for (const Port& port : node.declared.inputs) need(port, wanted || used);
+    if (node.declared.reference) need(*node.declared.reference, lookup != nullptr && lookup->first_wins);
   }
 
   void add_node(size_t index) {
-    const Flow::Node& node = nodes_[index];
+    const BoundNode& node = nodes_[index];
     State& state = states_[index];
     if (node.context.outputs_read.back()) refuse("its error output is read, and SQL has none");
     std::vector<Relation> inputs;
     state.upstream = {index};
-    for (const Port& port : node.plan.ports_read()) {
+    for (const Port& port : node.declared.ports_read()) {
       const State& earlier = states_[port.node];
       if (!earlier.rows) return;  // that node has been refused
       inputs.push_back(*earlier.rows);
@@ -127,7 +127,7 @@ class Script {
     Translation translation{phrases_,      node.context,      node.schemas[0],  step_names_,
                             column_names_, std::move(inputs), state.wants_order};
     const auto* insert = described_as<described::Insert>(node);
-    Checks checks(node.plan.policy, insert != nullptr ? std::optional(Code::rejected) : std::nullopt);
+    Checks checks(node.declared.policy, insert != nullptr ? std::optional(Code::rejected) : std::nullopt);
     translation.phrases.checks = &checks;
     state.rows = rows_of(node, translation);
     state.steps = translation.steps;
@@ -139,10 +139,10 @@ class Script {
     }
     if (is_printed(index)) add_select(index, translation);
     for (const std::string& note : translation.notes)
-      notes_.push_back(fmt::format("{}: {}", quote(node.plan.id), note));
+      notes_.push_back(fmt::format("{}: {}", quote(node.declared.id), note));
   }
 
-  void check_columns(const Flow::Node& node) const {
+  void check_columns(const BoundNode& node) const {
     if (node.schemas.empty() ||
         std::ranges::any_of(node.schemas[0], [](const Field& field) { return field.to_infer != nullptr; })) {
       refuse("its columns come from the data, and SQL must know them beforehand; list them, with their types");
@@ -157,15 +157,15 @@ class Script {
     }
   }
 
-  Relation rows_of(const Flow::Node& node, Translation& translation) {
+  Relation rows_of(const BoundNode& node, Translation& translation) {
     const Description* description = description_of(node);
-    if (description == nullptr && node.plan.inputs.empty()) {
+    if (description == nullptr && node.declared.inputs.empty()) {
       translation.note(fmt::format("a table of this name stands in for the {}, and must have its columns and types",
-                                   node.plan.type));
+                                   node.declared.type));
       return stand_in(translation);
     }
     if (description == nullptr && is_sink(node)) return translation.input();
-    if (description == nullptr) refuse("SQL has no counterpart to {}", node.plan.type);
+    if (description == nullptr) refuse("SQL has no counterpart to {}", node.declared.type);
     const auto visitor = [&]<class Kind>(const Kind& kind) -> Relation {
       if constexpr (requires { kind.connection; }) {
         if (connection_.empty()) connection_ = kind.connection;
@@ -190,7 +190,7 @@ class Script {
         for (const size_t other : together) {
           if (other == owner || !states_[other].tables.has(name)) continue;
           refuse("the WITH in the query of {} defines {}, and node {} uses that name too; rename it",
-                 quote(nodes_[owner].plan.id), quote(name), quote(nodes_[other].plan.id));
+                 quote(nodes_[owner].declared.id), quote(name), quote(nodes_[other].declared.id));
         }
       }
     }
@@ -262,7 +262,7 @@ class Script {
     statements_.add_insert(name, targets, query_of(index, std::move(select)), may_be_read);
   }
 
-  const std::deque<Flow::Node>& nodes_;
+  const std::deque<BoundNode>& nodes_;
   std::vector<State> states_;
   Phrases phrases_;
   Names step_names_;

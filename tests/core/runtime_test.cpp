@@ -20,16 +20,17 @@ using Hook = std::function<void(Step, int64_t first_number, Work&)>;
 class Hooked : public Component {
  public:
   explicit Hooked(Hook hook) : hook_(std::move(hook)) {}
-  void declare(Options& options) override { options.optional("lanes", lanes_, "How many ordered steps it has."); }
+  void declare(Options& /*options*/) override {}
 
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     struct Calling : Operator {
+      Calling() : Operator({.ordered = true}) {}
       Hook hook;
       void call(Step step, Work& work) const {
         if (!work.last) hook(step, values_of<int64_t>(work.input.columns[0])[0], work);
       }
       void process(Work& work) const override { call(Step::process, work); }
-      void in_order(Work& work, size_t /*lane*/) override { call(Step::in_order, work); }
+      void in_order(Work& work) override { call(Step::in_order, work); }
       void complete(Work& work) const override {
         call(Step::complete, work);
         work.emit(work.input.columns);
@@ -37,14 +38,13 @@ class Hooked : public Component {
     };
     auto calling = std::make_unique<Calling>();
     calling->hook = hook_;
-    calling->lanes = lanes_;
+
     calling->outputs = {binding.input()};
     return calling;
   }
 
  private:
   Hook hook_;
-  size_t lanes_ = 1;
 };
 
 class Runtime : public testing::TestWithParam<size_t> {
@@ -82,17 +82,6 @@ TEST_P(Runtime, BatchesThatFinishOutOfOrderComeOutInOrder) {
         if (step != Step::in_order) std::this_thread::sleep_for(n * 7919 % 5 == 0 ? 400us : 0us);
       });
   EXPECT_EQ(collected.rows, counting(200));
-}
-
-TEST_P(Runtime, EachLaneSeesEveryBatchInOrder) {
-  std::mutex mutex;
-  std::vector<std::vector<std::string>> lanes(3);
-  run(R"({"id": "h", "type": "hooked", "from": "in", "lanes": 3})", [&](Step step, int64_t n, Work& work) {
-    if (step != Step::in_order) return std::this_thread::sleep_for(n % 3 == 0 ? 200us : 0us);
-    const std::scoped_lock lock(mutex);
-    lanes.at(work.notes<size_t>()++).push_back(std::to_string(n));
-  });
-  EXPECT_THAT(lanes, testing::Each(counting(200)));
 }
 
 TEST_P(Runtime, AStalledSinkHoldsBackTheSource) {

@@ -136,6 +136,7 @@ void print(std::string_view text) { File::open_to_stream("-").write(text); }
 void run_package(const std::function<Package()>& load, const RunFlags& flags,
                  const std::function<void(Session&)>& extend) {
   const std::stop_token stop = stop_on_signals();
+  const auto threads = flags.allow_its_threads();
   Accounts accounts(flags);
   Summary last{Summary::Status::failed};
   ProgressBar bar(!flags.quiet && flags.follow.empty() && (flags.log_level.empty() || !flags.log_file.empty()));

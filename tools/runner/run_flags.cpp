@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/options/options.hpp"
+#include "core/runtime/thread_pool.hpp"
 #include "tools/runner/logging.hpp"
 #include "tools/runner/run_flags.hpp"
 
@@ -46,6 +47,10 @@ void RunFlags::add_running_to(CLI::App& command) {
   add("--report", report, "Writes a page with the graph, its counts, times and faults")->type_name("FILE.html");
   add("--trace", trace, "Writes each task's node, thread, times and waits, for Perfetto")->type_name("FILE.json");
   add("--summary", summary, "Writes the status and the row counts as JSON")->type_name("FILE");
+}
+
+std::shared_ptr<void> RunFlags::allow_its_threads() const {
+  return threads > default_threads() ? allow_threads(threads) : nullptr;
 }
 
 RunOptions RunFlags::options() const {

@@ -35,6 +35,8 @@ struct RunFlags {
   /// Adds the limits, and the flags that tell how a run went.
   void add_running_to(CLI::App& command);
 
+  /// Lets the process have as many threads as `--threads` asks for, while the result lives.
+  std::shared_ptr<void> allow_its_threads() const;
   /// Refuses a flag's value.
   RunOptions options() const;
 };

@@ -16,7 +16,7 @@ struct Port {
   bool operator==(const Port&) const = default;
 };
 
-struct PlanNode {
+struct GraphNode {
   std::string id;
   std::string type;
   std::shared_ptr<const Component> component;  ///< null if the node's options were refused
@@ -26,7 +26,8 @@ struct PlanNode {
   ErrorPolicy policy;
   std::vector<std::string> files_read;  ///< paths and globs
   bool reads_standard_input = false;
-  size_t position = 0;    ///< in the package
+  size_t position = 0;  ///< in the package
+  bool is_sink = false;
   bool internal = false;  ///< added by the loader, and left out of reports
 
   bool observes = false;  ///< only looks on, so it does not count as reading its input
@@ -42,7 +43,7 @@ struct PlanNode {
   std::string output_name(size_t output) const { return outputs[output].empty() ? id : id + "." + outputs[output]; }
 };
 
-/// A graph without cycles, in which every node stands after those that it reads. Sources run in this order.
-using Plan = std::vector<PlanNode>;
+/// A graph without cycles, in which every node stands after those that it reads.
+using Graph = std::vector<GraphNode>;
 
 }  // namespace rowturn

@@ -1,4 +1,4 @@
-#include "core/runtime/ledger.hpp"
+#include "core/runtime/node_stats.hpp"
 
 #include "core/data/gather.hpp"
 #include "core/text/format.hpp"
@@ -36,14 +36,14 @@ Batch error_rows(const Batch& input, const std::vector<Fault>& faults, const Con
   return batch;
 }
 
-std::string describe(const ToldFault& fault) {
+std::string describe(const FaultSample& fault) {
   return fmt::format("{}{}: {}", name_of(fault.code), fault.column.empty() ? "" : " in column " + quote(fault.column),
                      fault.message);
 }
 
 [[noreturn]] void fail_with_samples(const Counts& counts, const std::string& reason) {
   std::string message = reason + ". The first:";
-  for (const ToldFault& fault : std::span(counts.samples).first(std::min(counts.samples.size(), Faults::kSamples))) {
+  for (const FaultSample& fault : std::span(counts.samples).first(std::min(counts.samples.size(), Faults::kSamples))) {
     message += "\n  " + describe(fault);
   }
   throw RunError(message);
@@ -60,40 +60,41 @@ Schema error_schema(const Schema& records) {
   return schema;
 }
 
-Receipt Receipt::of(Work& work, const Context& context) {
-  Receipt receipt{.rows_in = work.input.rows, .dropped = work.dropped};
-  receipt.checks = std::move(work.checks);
+BatchStats BatchStats::of(Work& work, const Context& context) {
+  BatchStats batch{.rows_in = work.input.rows, .dropped = work.dropped};
+  batch.checks = std::move(work.checks);
   std::vector<MarkSighting> sightings = std::move(work.faults.sightings);
   const std::vector<Fault> faults = std::move(work.faults).decisive();
   Row failing_row = std::numeric_limits<Row>::max();
-  ByCode told{};
+  ByCode sampled{};
   for (const Fault& fault : faults) {
     const Disposition disposition = context.policy[fault.code];
     const auto code = static_cast<size_t>(fault.code);
     const bool fails = disposition == Disposition::fail;
-    if (!receipt.fails && (fails || (!fault.message.empty() && told[code]++ < Faults::kSamples))) {
+    if (!batch.fails && (fails || (!fault.message.empty() && sampled[code]++ < Faults::kSamples))) {
       const Origin origin = work.input.origins[fault.row];
-      receipt.told.push_back({fault.code, fault.column, context.run.origins.describe(origin) + ": " + fault.message,
-                              line_of(origin), show_row(work.input, *context.error_columns, fault.row, kShownColumns)});
+      batch.samples.push_back({fault.code, fault.column, context.run.origins.describe(origin) + ": " + fault.message,
+                               line_of(origin),
+                               show_row(work.input, *context.error_columns, fault.row, kShownColumns)});
     }
     if (fails) failing_row = std::min(failing_row, fault.row);
-    receipt.fails = receipt.fails || fails;
-    receipt.before_failure += receipt.fails ? 0 : 1;
-    receipt.by_code[code] += fails ? 0 : 1;
-    receipt.ignored += disposition == Disposition::ignore ? 1 : 0;
+    batch.fails = batch.fails || fails;
+    batch.before_failure += batch.fails ? 0 : 1;
+    batch.by_code[code] += fails ? 0 : 1;
+    batch.ignored += disposition == Disposition::ignore ? 1 : 0;
   }
   std::ranges::stable_sort(sightings, {}, &MarkSighting::row);
   for (const MarkSighting& sighting : sightings) {
     const Origin origin = work.input.origins[sighting.row];
     if (sighting.row < failing_row)
-      receipt.sightings.push_back({sighting, context.run.origins.describe(origin), line_of(origin)});
+      batch.sightings.push_back({sighting, context.run.origins.describe(origin), line_of(origin)});
   }
   work.outputs.push_back(error_rows(work.input, faults, context));
-  for (const Batch& batch : work.outputs) receipt.rows_out.push_back(batch.rows);
-  return receipt;
+  for (const Batch& output : work.outputs) batch.rows_out.push_back(output.rows);
+  return batch;
 }
 
-void Ledger::compare_marks(const ToldSighting& sighting) {
+void NodeStats::compare_marks(const PlacedSighting& sighting) {
   using enum MarkSighting::Shows;
   first_sightings_.try_emplace({sighting.column, sighting.shows}, sighting);
   const auto doubtful = first_sightings_.find({sighting.column, either});
@@ -108,26 +109,26 @@ void Ledger::compare_marks(const ToldSighting& sighting) {
   throw RunError(error);
 }
 
-void Ledger::enter(const Receipt& receipt, const ErrorPolicy& policy) {
-  for (const auto& check : receipt.checks) check();
-  for (const ToldSighting& sighting : receipt.sightings) compare_marks(sighting);
+void NodeStats::add(const BatchStats& batch, const ErrorPolicy& policy) {
+  for (const auto& check : batch.checks) check();
+  for (const PlacedSighting& sighting : batch.sightings) compare_marks(sighting);
   const std::scoped_lock lock(mutex_);
-  const bool past_limit = policy.max_rows && counts_.faulty() + receipt.before_failure > *policy.max_rows;
-  counts_.rows_in += receipt.rows_in;
-  counts_.rows_dropped += receipt.dropped;
-  counts_.rows_ignored += receipt.ignored;
-  std::ranges::transform(counts_.rows_out, receipt.rows_out, counts_.rows_out.begin(), std::plus());
-  std::ranges::transform(counts_.by_code, receipt.by_code, counts_.by_code.begin(), std::plus());
-  for (const ToldFault& fault : receipt.told) {
-    if (std::cmp_less(std::ranges::count(counts_.samples, fault.code, &ToldFault::code), Faults::kSamples)) {
+  const bool past_limit = policy.max_rows && counts_.faulty() + batch.before_failure > *policy.max_rows;
+  counts_.rows_in += batch.rows_in;
+  counts_.rows_dropped += batch.dropped;
+  counts_.rows_ignored += batch.ignored;
+  std::ranges::transform(counts_.rows_out, batch.rows_out, counts_.rows_out.begin(), std::plus());
+  std::ranges::transform(counts_.by_code, batch.by_code, counts_.by_code.begin(), std::plus());
+  for (const FaultSample& fault : batch.samples) {
+    if (std::cmp_less(std::ranges::count(counts_.samples, fault.code, &FaultSample::code), Faults::kSamples)) {
       counts_.samples.push_back(fault);
     }
   }
   if (past_limit)
     fail_with_samples(counts_, fmt::format("more rows have faults than max_errors ({}) allows", *policy.max_rows));
-  if (!receipt.fails) return;
+  if (!batch.fails) return;
 
-  const ToldFault& fault = receipt.told.back();
+  const FaultSample& fault = batch.samples.back();
   counts_.by_code[static_cast<size_t>(fault.code)] += 1;
   RunError error(fmt::format(R"({}{}To go on, read this node's error output and set "on_error": {{"{}": "redirect"}}, )"
                              R"(or set "on_error": {{"{}": "ignore"}}.)",
@@ -137,7 +138,7 @@ void Ledger::enter(const Receipt& receipt, const ErrorPolicy& policy) {
   throw RunError(error);
 }
 
-void Ledger::close(const ErrorPolicy& policy, bool is_source) const {
+void NodeStats::close(const ErrorPolicy& policy, bool is_source) const {
   const Counts all = counts();
   const auto read = static_cast<double>(is_source ? all.rows_in - all.rows_dropped : all.rows_in);
   if (policy.max_percent && static_cast<double>(all.faulty()) * 100 > *policy.max_percent * read) {
@@ -151,7 +152,7 @@ void Ledger::close(const ErrorPolicy& policy, bool is_source) const {
   }
 }
 
-Counts Ledger::counts() const {
+Counts NodeStats::counts() const {
   const std::scoped_lock lock(mutex_);
   return counts_;
 }
