@@ -24,6 +24,7 @@ void add_fixed_width_source(Registry& registry);
 void add_host_sink(Registry& registry);
 void add_host_source(Registry& registry);
 void add_inline_source(Registry& registry);
+void add_join(Registry& registry);
 void add_jsonl_sink(Registry& registry);
 void add_jsonl_source(Registry& registry);
 void add_lookup(Registry& registry);

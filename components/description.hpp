@@ -4,7 +4,7 @@
 
 #include "components/expression/value.hpp"
 #include "components/grouping/aggregates.hpp"
-#include "components/lookup/lookup_table.hpp"
+#include "components/join/join_plan.hpp"
 #include "components/sql/sql_words.hpp"
 #include "components/unpivot/groups.hpp"
 #include "core/data/merged_columns.hpp"
@@ -96,7 +96,7 @@ struct Untranslatable {
 };
 
 using Description = std::variant<Untranslatable, Scan, Insert, Literals, Projection, Filter, Grouping, Unpivot, Sort,
-                                 LookupPlan, MergedColumns>;
+                                 JoinPlan, MergedColumns>;
 
 }  // namespace rowturn::described
 

@@ -182,6 +182,7 @@ Column concatenate(std::span<const Column> parts) {
 }
 
 uint32_t ChunkedColumn::add(Column chunk) {
+  any_left_out_ = any_left_out_ || is_left_out(chunk);
   valid_.emplace_back(chunk);
   if (holds_text(chunk)) texts_.emplace_back(chunk);
   if (const size_t width = value_width(chunk)) values_.push_back(first_value(chunk, width));
@@ -193,7 +194,7 @@ uint32_t ChunkedColumn::add(Column chunk) {
 
 Column ChunkedColumn::gather(std::span<const RowRef> refs) const {
   if (chunks_.empty()) return make_nulls(type_, refs.size());
-  if (is_left_out(chunks_[0])) return make_left_out(refs.size());
+  if (any_left_out_) return make_left_out(refs.size());
   if (texts_.size() == chunks_.size()) return gather_texts(refs);
   if (values_.size() != chunks_.size()) return gather_any(refs);
   return with_width(value_width(chunks_[0]), [&]<class T>(T) { return gather_values<T>(refs); });

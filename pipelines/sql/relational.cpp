@@ -132,7 +132,7 @@ Relation translate(const described::Sort& sort, Translation& node) {
   return {node.add_step(select.text()), node.output, std::move(order)};
 }
 
-Relation translate(const LookupPlan& lookup, Translation& node) {
+Relation translate(const JoinPlan& lookup, Translation& node) {
   const Phrases& phrases = node.phrases;
   const auto of = [&](const char* side, const Field& field) {
     return Sql{side + phrases.name(field.name), field.type.native()};
@@ -140,7 +140,7 @@ Relation translate(const LookupPlan& lookup, Translation& node) {
   Relation reference = node.inputs.back();
   std::vector<std::string> matches;
   std::vector<Sql> keys;
-  for (const LookupPlan::Key& key : lookup.keys) {
+  for (const JoinPlan::Key& key : lookup.keys) {
     keys.push_back(phrases.column(lookup.reference[key.reference]));
     matches.push_back(test("{0} = {1}", {phrases.widen(of("r.", lookup.reference[key.reference]), key.type),
                                          phrases.widen(of("i.", lookup.input[key.input]), key.type)})

@@ -100,7 +100,7 @@ class Script {
     const bool wanted = states_[index].wants_order = states_[index].wants_order || is_printed(index);
     const auto* grouping = described_as<described::Grouping>(node);
     const auto* sort = described_as<described::Sort>(node);
-    const auto* lookup = described_as<LookupPlan>(node);
+    const auto* lookup = described_as<JoinPlan>(node);
     const auto need = [&](Port port, bool order) {
       states_[port.node].is_read = true;
       states_[port.node].wants_order = states_[port.node].wants_order || order;

@@ -111,7 +111,7 @@ Relation translate(const described::Literals& literals, Translation& node);
 Relation translate(const described::Projection& projection, Translation& node);
 Relation translate(const described::Filter& filter, Translation& node);
 Relation translate(const described::Sort& sort, Translation& node);
-Relation translate(const LookupPlan& lookup, Translation& node);
+Relation translate(const JoinPlan& lookup, Translation& node);
 Relation translate(const MergedColumns& merged, Translation& node);
 Relation translate(const described::Grouping& grouping, Translation& node);
 Relation translate(const described::Unpivot& unpivot, Translation& node);

@@ -21,6 +21,7 @@ const Json& examples() {
     "derive": {"columns": {"w": "100 / (v % 9)", "k": "UPPER(k)"}},
     "fill_down": {"columns": ["p", "v"]},
     "filter": {"where": "100 / (v % 9) > 20"},
+    "join": {"reference": "names", "on": "p", "kind": "full"},
     "lookup": {"reference": "names", "on": "p"},
     "pivot": {"keys": "k", "on": "p", "values": "v", "columns": ["a", "b", null]},
     "select": {"columns": ["v", "k"], "types": {"k": "string(2)"}},

@@ -112,7 +112,7 @@ def test_a_signal_ends_a_run_that_waits_for_its_input(place, number):
 def test_a_slow_reader_holds_back_an_endless_input_and_a_signal_still_ends_the_run(place):
     with (
         subprocess.Popen(["yes", "a" * 100 + ",b"], stdout=subprocess.PIPE) as endless,
-        place.start([source("-"), sink("-"), sink("out.csv")], "--threads", 2, stdin=endless.stdout) as run,
+        place.start([source("-", header=0), sink("-"), sink("out.csv")], "--threads", 2, stdin=endless.stdout) as run,
     ):
         for _ in range(1000):  # Python adds far more slowly than the runner copies
             assert sum(run.stdout.read(1 << 16)) > 0
