@@ -2,6 +2,11 @@
 
 namespace rowturn {
 
+std::span<const std::string_view> choices(RowScope) {
+  static constexpr auto kNames = std::to_array<std::string_view>({"each_row", "each_set", "whole_input"});
+  return kNames;
+}
+
 const Registry::Entry& Registry::find(const std::string& type) const {
   if (const auto found = entries_.find(type); found != entries_.end()) return found->second;
   if (all_) return all_().find(type);

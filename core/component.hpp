@@ -23,6 +23,10 @@ struct Binding : Problems {
   const Schema& input() const { return inputs.front(); }
 };
 
+/// Which rows of its input a node must see together to give the right result.
+enum class RowScope : uint8_t { each_row, each_set, whole_input };
+std::span<const std::string_view> choices(RowScope);
+
 /// A type of node, holding one node's options. It outlives the operators that it makes.
 class Component {
  public:
@@ -34,6 +38,8 @@ class Component {
   virtual void check() const {}
   /// The outputs beside the regular and the error output.
   virtual std::vector<std::string> named_outputs() const { return {}; }
+  /// For a host that divides the input among processes.
+  virtual RowScope row_scope() const { return RowScope::whole_input; }
   /// Checks the options against the input's columns. A source may read a header, but nothing may be written.
   virtual std::unique_ptr<Operator> bind(Binding& binding) const = 0;
 };

@@ -50,6 +50,10 @@ void Run::check_stop() const {
   if (stop.stop_requested()) throw RunError("the run was stopped", RunError::Cause::cancelled);
 }
 
+std::string Run::words(std::string_view node, const Diagnostic& message) const {
+  return secrets.hide(spell_setting ? message.spelled(std::bind_front(spell_setting, node)) : message.text);
+}
+
 void Run::parallel_for(size_t count, const std::function<void(size_t)>& body) const {
   const auto unless_stopped = [&](size_t index) {
     check_stop();
@@ -72,14 +76,16 @@ void Context::fail_for_memory(std::string_view what) const {
        ByteSize{run.memory_limit}.text());
 }
 
-void Context::warn(Warning::Code code, std::string message) {
+void Context::note_guess(const Diagnostic& message) const { log->info("{}", run.words(node, message)); }
+
+void Context::warn(Warning::Code code, const Diagnostic& message) {
   // A glob of a thousand like files needs no thousand warnings.
   constexpr int kMostAlike = 10;
   const std::scoped_lock lock(warnings_mutex_);
-  if (std::ranges::count(warnings_, code, &Warning::code) == kMostAlike) return log->info("{}", message);
-  warnings_.push_back({node, code, message});
+  if (std::ranges::count(warnings_, code, &Warning::code) == kMostAlike) return note_guess(message);
+  warnings_.push_back({node, code, run.words(node, message)});
   if (run.strict) fail("the run is strict, and has a warning: {}", message);
-  log->warn("{}", message);
+  log->warn("{}", warnings_.back().message);
 }
 
 bool Context::has_warned(Warning::Code code) const {

@@ -67,6 +67,7 @@ struct Run {
   std::map<std::string, HostOutput> host_outputs;
   std::mutex host_turn;  ///< a host is called for one output at a time
   Secrets secrets;
+  SettingSpeller spell_setting;
   Workers* workers = nullptr;  ///< null while a package is only checked
   /// The id and component of every node, bound or not, for components that must act together.
   std::vector<std::pair<std::string, const Component*>> components;
@@ -78,6 +79,8 @@ struct Run {
   Gauge memory;
   Commit commit;
 
+  /// A node's message as it is shown: in the host's terms, and without secrets.
+  std::string words(std::string_view node, const Diagnostic& message) const;
   /// Throws if the run has been asked to stop. Anything that loops or waits for long calls this.
   void check_stop() const;
   /// Calls `body` for 0 to `count` - 1 on the run's threads, and waits.
@@ -111,7 +114,9 @@ struct Context {
   [[noreturn]] void fail_for_memory(std::string_view what) const;
 
   /// Logs and keeps a warning, or fails a strict run. Call it from a step that runs in order.
-  void warn(Warning::Code code, std::string message);
+  void warn(Warning::Code code, const Diagnostic& message);
+  /// Logs what the node took for granted.
+  void note_guess(const Diagnostic& message) const;
   /// Whether another warning of this kind would say nothing new.
   bool has_warned(Warning::Code code) const;
   std::vector<Warning> warnings() const;

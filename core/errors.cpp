@@ -14,15 +14,17 @@ namespace {
 constexpr size_t kLongestQuoted = 120;
 constexpr size_t kMostListed = 12;
 
-std::string describe(const std::vector<Problem>& problems) {
+Diagnostic describe(const std::vector<Problem>& problems) {
   std::string text;
+  std::vector<Mention> mentions;
   for (const Problem& problem : problems) {
     if (!text.empty()) text += '\n';
     if (!problem.node.empty()) text += fmt::format("node {}: ", quote(problem.node));
     if (!problem.option.empty()) text += problem.option + ": ";
+    for (const Mention& mention : problem.mentions) mentions.emplace_back(mention).start += text.size();
     text += problem.message;
   }
-  return text;
+  return {std::move(text), std::move(mentions)};
 }
 
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -53,19 +55,29 @@ std::span<const std::string_view> choices(Warning::Code) {
   return kNames;
 }
 
-PackageError::PackageError(std::vector<Problem> found) : runtime_error(describe(found)), problems(std::move(found)) {}
+PackageError::PackageError(std::vector<Problem> found)
+    : runtime_error(describe(found).text), problems(std::move(found)) {}
 
-RunError::RunError(Code why, const std::string& message)
-    : runtime_error(fmt::format("{}: {}", name_of(why), message)), code(why) {}
+PackageError PackageError::of(Diagnostic refusal) {
+  return PackageError({{.message = std::move(refusal.text), .mentions = std::move(refusal.mentions)}});
+}
 
-RunError RunError::reworded(const std::string& message) const {
+Diagnostic PackageError::diagnostic() const { return describe(problems); }
+
+RunError::RunError(Code why, const Diagnostic& message) : RunError(diagnose("{}: {}", name_of(why), message)) {
+  code = why;
+}
+
+RunError RunError::reworded(Diagnostic message) const {
   RunError copy = *this;
-  static_cast<std::runtime_error&>(copy) = std::runtime_error(message);
+  static_cast<std::runtime_error&>(copy) = std::runtime_error(message.text);
+  copy.diagnostic = std::move(message);
   return copy;
 }
 
-void Problems::add(std::string_view option, std::string message) {
-  found_.push_back({.option = std::string(option), .message = std::move(message)});
+void Problems::add(std::string_view option, Diagnostic message) {
+  found_.push_back(
+      {.option = std::string(option), .message = std::move(message.text), .mentions = std::move(message.mentions)});
 }
 
 void Problems::absorb(const PackageError& error, std::string_view node, std::string_view option) {

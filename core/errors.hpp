@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/diagnostic.hpp"
+
 namespace rowturn {
 
 /// Why one row could not go on.
@@ -38,12 +40,17 @@ struct Problem {
   std::string node;
   std::string option;
   std::string message;
+  std::vector<Mention> mentions;  ///< in `message`
 };
 
 /// The package cannot run as written. The runner exits with 2.
 class PackageError : public std::runtime_error {
  public:
   explicit PackageError(std::vector<Problem> found);
+  static PackageError of(Diagnostic refusal);
+  /// All the problems in one message.
+  Diagnostic diagnostic() const;
+
   std::vector<Problem> problems;
 };
 
@@ -51,30 +58,34 @@ class PackageError : public std::runtime_error {
 class RunError : public std::runtime_error {
  public:
   enum class Cause : uint8_t { failure, cancelled, closed_pipe };
-  explicit RunError(const std::string& message, Cause why = Cause::failure) : runtime_error(message), cause(why) {}
-  RunError(Code why, const std::string& message);
-  RunError reworded(const std::string& message) const;
+  explicit RunError(Diagnostic message, Cause why = Cause::failure)
+      : runtime_error(message.text), cause(why), diagnostic(std::move(message)) {}
+  RunError(Code why, const Diagnostic& message);
+  RunError reworded(Diagnostic message) const;
 
   Cause cause = Cause::failure;
   std::string node;
   std::optional<Code> code;
   int64_t line = 0;
+  // What a run throws has these after the node's name in `what`.
+  Diagnostic diagnostic;
+  std::string hint;  ///< how to go on past a faulty row, or empty
 };
 
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
-  throw PackageError({{.message = fmt::format(format, std::forward<Args>(args)...)}});
+  throw PackageError::of(diagnose(format, std::forward<Args>(args)...));
 }
 
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) {
-  throw RunError(fmt::format(format, std::forward<Args>(args)...));
+  throw RunError(diagnose(format, std::forward<Args>(args)...));
 }
 
 /// Collects problems, so that a user sees them all at once.
 class Problems {
  public:
-  void add(std::string_view option, std::string message);
+  void add(std::string_view option, Diagnostic message);
 
   /// Runs `step` and files what it refuses under `option`. Returns whether it passed.
   template <class Step>

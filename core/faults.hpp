@@ -31,7 +31,7 @@ struct Fault {
   Row row = 0;
   Code code = Code::conversion;
   std::string column;  ///< empty if no column is at fault
-  std::string message;
+  Diagnostic message;
 };
 
 /// A number whose marks bear on how the others of its column must be read.

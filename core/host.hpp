@@ -3,6 +3,8 @@
 #include <functional>
 #include <memory>
 
+#include "core/diagnostic.hpp"
+
 namespace arrow {
 class RecordBatch;
 class RecordBatchReader;
@@ -10,6 +12,9 @@ class Schema;
 }  // namespace arrow
 
 namespace rowturn {
+
+/// Another way to write a setting that a node's message names, or nothing for the package's own.
+using SettingSpeller = std::function<std::optional<std::string>(std::string_view node, const Setting&)>;
 
 /// Takes the rows of one output, as the run goes. The calls come in order and one at a time, on any of the run's
 /// threads. While one blocks, the run waits; what one throws fails the run.

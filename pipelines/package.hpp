@@ -3,6 +3,7 @@
 #include <arrow/record_batch.h>
 
 #include "components/components.hpp"
+#include "pipelines/plan.hpp"
 #include "pipelines/run_options.hpp"
 
 // The face that the runner and a host call. Nothing here has global state, prints, exits or handles a signal.
@@ -29,6 +30,9 @@ class Package {
   /// Throws PackageError with every fault, or RunError if an input's header cannot be read. Writes nothing, and reads
   /// no row of standard input or of the host. Returns the ids of the nodes that only data can check.
   std::vector<std::string> validate(const RunOptions& options = {}) const;
+
+  /// Checks as `validate` does, and gives the nodes with their columns, and the pipelines that would run.
+  Plan plan(const RunOptions& options = {}) const;
 
   /// Blocks until the run has committed. Throws PackageError or RunError, and has then changed no file or table.
   Summary run(const RunOptions& options = {}) const;

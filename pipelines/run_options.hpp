@@ -44,6 +44,8 @@ struct RunOptions {
   std::function<void(const Summary&)> progress;
   bool strict = false;          ///< a warning fails the run
   std::filesystem::path trace;  ///< where to write each task as a Chrome trace event; empty for nowhere
+  /// For a host that has its own names for options. It may be called from any thread.
+  SettingSpeller spell_setting;
 };
 
 }  // namespace rowturn

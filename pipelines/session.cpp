@@ -37,14 +37,14 @@ class HidingSink : public spdlog::sinks::sink {
   const Secrets& secrets_;
 };
 
-std::vector<FaultSummary> faults_of(const Counts& counts, const Secrets& secrets) {
+std::vector<FaultSummary> faults_of(const Counts& counts, const Context& context) {
+  const auto shown = [&](const Diagnostic& text) { return context.run.words(context.node, text); };
   std::vector<FaultSummary> faults;
   for (size_t code = 0; code < kCodes; ++code) {
     if (counts.by_code[code] == 0) continue;
     FaultSummary& fault = faults.emplace_back(static_cast<Code>(code), counts.by_code[code]);
     for (const FaultSample& told : counts.samples) {
-      if (told.code == fault.code)
-        fault.samples.push_back({secrets.hide(told.column), secrets.hide(told.message), secrets.hide(told.row)});
+      if (told.code == fault.code) fault.samples.push_back({shown(told.column), shown(told.message), shown(told.row)});
     }
   }
   return faults;
@@ -63,7 +63,7 @@ NodeSummary summary_of(const BoundNode& node, const Flow& flow, const Secrets& s
     summary.from.push_back({secrets.hide(from.declared.id), from.declared.outputs[port.output],
                             from.stats.counts().rows_out[port.output]});
   }
-  summary.faults = faults_of(counts, secrets);
+  summary.faults = faults_of(counts, node.context);
   summary.lines_skipped = node.context.lines_skipped;
   summary.bytes_done = node.context.bytes_done;
   summary.bytes_total = node.context.bytes_total;
@@ -93,6 +93,7 @@ Session::Session(const Package& package, const RunOptions& options)
   run_.scratch = options.scratch.empty() ? std::filesystem::temp_directory_path(no_folder) : options.scratch;
 
   run_.strict = options.strict;
+  run_.spell_setting = options.spell_setting;
   run_.log = std::make_shared<spdlog::logger>("", std::make_shared<HidingSink>(options.logger, run_.secrets));
   run_.log->set_level(options.logger ? options.logger->level() : spdlog::level::off);
   if (options.logger) run_.log->flush_on(options.logger->flush_level());
@@ -120,12 +121,17 @@ void Session::guarded(const std::function<void()>& step) {
     step();
   } catch (const PackageError& error) {
     std::vector<Problem> problems = error.problems;
-    for (Problem& problem : problems) problem.message = run_.secrets.hide(problem.message);
+    for (Problem& problem : problems) {
+      problem.message = run_.words(problem.node, {problem.message, std::exchange(problem.mentions, {})});
+    }
     throw PackageError(std::move(problems));
   } catch (const RunError& error) {
     const bool named = !error.node.empty() && error.cause == RunError::Cause::failure;
-    throw error.reworded(
-        run_.secrets.hide(named ? fmt::format("node {}: {}", quote(error.node), error.what()) : error.what()));
+    const std::string words = run_.words(error.node, error.diagnostic);
+    const std::string lead = named ? run_.secrets.hide(fmt::format("node {}: ", quote(error.node))) : "";
+    RunError told = error.reworded(lead + words + (error.hint.empty() ? "" : "\n") + error.hint);
+    told.diagnostic = words;
+    throw RunError(told);
   }
 }
 
@@ -182,7 +188,7 @@ Summary Session::summary(Summary::Status status) const {
   std::map<size_t, NodeSummary> in_package_order;
   for (const BoundNode& node : flow_->nodes()) {
     for (const Warning& warning : node.context.warnings()) {
-      summary.warnings.push_back({run_.secrets.hide(warning.node), warning.code, run_.secrets.hide(warning.message)});
+      summary.warnings.push_back({run_.secrets.hide(warning.node), warning.code, warning.message});
     }
     if (!node.declared.internal) in_package_order[node.declared.position] = summary_of(node, *flow_, run_.secrets);
     // The node that infers types has the position of the one that it serves.

@@ -22,4 +22,5 @@ dependencies:
   - nanobind >=2.4,<3
   - scikit-build-core >=0.11,<2
   - pip >=24
+  - time >=1.9
   - cpp-httplib >=0.43,<1

@@ -168,7 +168,7 @@ class ArrowReader : public TableSource {
     std::vector<std::pair<Column*, size_t>> unchecked;
     for (Piece& piece : window) {
       for (Column& column : piece.batch.columns) {
-        if (!is_left_out(column)) unchecked.emplace_back(&column, piece.file);
+        if (!has_no_values(column)) unchecked.emplace_back(&column, piece.file);
       }
     }
     context.run.parallel_for(unchecked.size(), [&](size_t i) {

@@ -87,7 +87,9 @@ class ArrowType : public ForeignType {
     }
   }
 
-  Column nulls(size_t rows) const override { return import_column(export_column(make_left_out(rows), type)); }
+  Column nulls(size_t rows) const override {
+    return import_column(export_column(make_nulls(Type::null(), rows), type));
+  }
   Column to_text(const Column& column, char point) const override {
     return arrow_to_text(export_column(column, type), point);
   }

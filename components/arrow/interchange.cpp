@@ -205,7 +205,7 @@ std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema) {
 
 Column import_column(const ArrowColumn& array) {
   const arrow::Type::type id = array->type->id();
-  if (id == arrow::Type::NA) return make_left_out(array->length);
+  if (id == arrow::Type::NA) return make_nulls(Type::null(), array->length);
   if (array->dictionary && id == arrow::Type::DICTIONARY) return import_dictionary(array);
   if (is_json_text(*array->type)) return import_column(retyped(array, storage_of(array->type)));
   if (id == arrow::Type::STRING_VIEW) return import_views(array);
@@ -227,7 +227,8 @@ Column checked_text(Column text, std::string_view file) {
 }
 
 ArrowColumn export_column(const Column& column, const std::shared_ptr<arrow::DataType>& type, bool in_memory) {
-  if (is_left_out(column)) return checked(arrow::MakeArrayOfNull(type, static_cast<int64_t>(length(column))))->data();
+  ROWTURN_ASSERT(!is_pruned(column));
+  if (has_no_values(column)) return checked(arrow::MakeArrayOfNull(type, static_cast<int64_t>(length(column))))->data();
   if (column->layout == Array::Layout::foreign) return unwrap(column);
   if (!holds_text(column)) return lend(column, type);
   if (is_json_text(*type)) return retyped(export_column(column, storage_of(type), in_memory), type);
@@ -252,7 +253,7 @@ Batch wrap(const arrow::RecordBatch& batch, const std::vector<bool>& used, Origi
   for (const ArrowColumn& array : batch.column_data()) {
     wrapped.columns.push_back(used[wrapped.columns.size()]
                                   ? std::make_shared<Array>(borrow(array, Array::Layout::foreign))
-                                  : make_left_out(wrapped.rows));
+                                  : make_pruned(wrapped.rows));
   }
   return wrapped;
 }

@@ -34,7 +34,8 @@ class HeadReader {
     const auto has_header = [&] { return sample.header + least_rows <= sample.rows.size(); };
     while (!has_header() && more_follows_) {
       if (lines > kMostHeadLines)
-        fail(R"({} has no whole header in its first {} lines; see "quote" and "skip")", name_, kMostHeadLines);
+        fail("{} has no whole header in its first {} lines; see {} and {}", name_, kMostHeadLines, Setting{"quote"},
+             Setting{"skip"});
       sample = take_sample(++lines < kSampleLines ? lines : lines *= 2);
     }
     if (options_.head.skip && has_header() && needs_rows(sample)) sample = take_sample(lines + kSampleLines);
@@ -89,7 +90,8 @@ class HeadReader {
     for (size_t line = 0; line < lines && size < text.size(); ++line) {
       const size_t next = first_line(text.substr(size), input_.ended()).size();
       if (next == 0 || next - 1 > dialect_.max_record) {
-        fail("{}, line {} is longer than max_record ({})", name_, lines_above_ + line + 1, options_.max_record.text());
+        fail("{}, line {} is longer than {} ({})", name_, lines_above_ + line + 1, Diagnostic::bare("max_record"),
+             options_.max_record.text());
       }
       size += next;
     }
@@ -115,12 +117,12 @@ class HeadReader {
     const std::string_view raw = without_line_end(sample.raw[row]);
     const size_t line = sample.rows[row].line;
     if ((row >= sample.header && !is_utf8(raw)) || raw.contains('\0')) {
-      throw RunError(Code::encoding, fmt::format("{}, line {}: {}", name_, line, options_.encoding.describe_bad(raw)));
+      throw RunError(Code::encoding, diagnose("{}, line {}: {}", name_, line, options_.encoding.describe_bad(raw)));
     }
     if (row >= sample.header && sample.broken[row]) {
       throw RunError(Code::malformed_row,
-                     fmt::format(R"({}, line {}: the header {} has a quote that is not closed; see "quote" and "skip")",
-                                 name_, line, quote(raw)));
+                     diagnose("{}, line {}: the header {} has a quote that is not closed; see {} and {}", name_, line,
+                              quote(raw), Setting{"quote"}, Setting{"skip"}));
     }
   }
 
@@ -147,14 +149,14 @@ class HeadReader {
   }
 
   void log_guesses(const CsvHead& head) const {
-    spdlog::logger& log = *context_.log;
     if (dialect_.delimiter == 0 && head.dialect.delimiter != ',') {
-      log.info(R"({}: took {} for the delimiter; "delimiter" overrides this)", name_,
-               Json(std::string(1, head.dialect.delimiter)).dump());
+      context_.note_guess(diagnose("{}: took {} for the delimiter; {} overrides this", name_,
+                                   Json(std::string(1, head.dialect.delimiter)).dump(), Setting{"delimiter"}));
     }
     if (head.dialect.trim && !options_.trim)
-      log.info(R"({}: trimming fields, as a space follows each separator; "trim" overrides this)", name_);
-    if (head.fields > head.columns) log.info("{}: left out the nameless, empty end of each line", name_);
+      context_.note_guess(diagnose("{}: trimming fields, as a space follows each separator; {} overrides this", name_,
+                                   Setting{"trim"}));
+    if (head.fields > head.columns) context_.log->info("{}: left out the nameless, empty end of each line", name_);
   }
 
   TextInput& input_;

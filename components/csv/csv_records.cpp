@@ -113,8 +113,9 @@ size_t CsvRecords::usable_fields(const Row* separators, size_t count, bool broke
     work_.faults.add(rows_, Code::malformed_row, {}, [&] {
       const bool has_escape = dialect_.escape == 0 && (record.contains(std::string{'\\', dialect_.quote}) ||
                                                        record.contains(std::string{'\\', dialect_.delimiter}));
-      return quote(options_.encoding.escape(record)) + " " + reason() +
-             (has_escape ? R"(; if its backslash is an escape, set "escape": "\\")" : "");
+      return diagnose(
+          "{} {}{}", quote(options_.encoding.escape(record)), reason(),
+          has_escape ? diagnose("; if its backslash is an escape, set {}", Setting{"escape", R"("\\")"}) : "");
     });
     return 0;
   };
@@ -123,12 +124,15 @@ size_t CsvRecords::usable_fields(const Row* separators, size_t count, bool broke
     return 0;
   }
   if (broken) {
-    return malformed(
-        [] { return R"(has a quote that is not closed at the end of a field within max_record; see "quote")"; });
+    return malformed([] {
+      return diagnose("has a quote that is not closed at the end of a field within max_record; see {}",
+                      Setting{"quote"});
+    });
   }
   if (count < columns_ && options_.short_rows == ShortRows::error) {
     return malformed([&] {
-      return fmt::format(R"(has {} of {} fields; see "short_rows", or "footer" for notes at the end)", count, columns_);
+      return diagnose("has {} of {} fields; see {}, or {} for notes at the end", count, columns_, Setting{"short_rows"},
+                      Setting{"footer"});
     });
   }
   if (count > columns_) {
@@ -136,8 +140,8 @@ size_t CsvRecords::usable_fields(const Row* separators, size_t count, bool broke
     const auto is_filler = [&](char byte) { return byte == dialect_.quote || is_blank({&byte, 1}); };
     if (count > fields_ || !std::ranges::all_of(beyond, is_filler) || beyond.find("\"\"\"") != std::string_view::npos) {
       return malformed([&] {
-        return fmt::format(R"(has {} fields for {} columns; if the header is not the first line, set "skip")", count,
-                           columns_);
+        return diagnose("has {} fields for {} columns; if the header is not the first line, set {}", count, columns_,
+                        Setting{"skip"});
       });
     }
   }

@@ -42,7 +42,7 @@ class CsvReader : public TextSource {
     for (const TypeSpec& spec : specs_of(chunk.file)) {
       const size_t column = columns.size();
       if (!wanted[column] && spec.type.is_text() && spec.type.size == 0) {
-        columns.push_back(make_left_out(work.input.rows));
+        columns.push_back(make_pruned(work.input.rows));
       } else if (const auto field = files.columns().position(chunk.file, column)) {
         columns.push_back(table.parse(*field, spec, outputs[0][column].name));
       } else {
@@ -70,9 +70,9 @@ class CsvReader : public TextSource {
   void warn_of_quoted_rows(Origin origin) const {
     if (context.has_warned(Warning::Code::quoted_rows)) return;
     context.warn(Warning::Code::quoted_rows,
-                 fmt::format(R"({}: quotes join lines that each look like a whole row; if they are only characters, )"
-                             R"(set "quote": null, or else set "quote": "\"")",
-                             context.run.origins.describe(origin)));
+                 diagnose("{}: quotes join lines that each look like a whole row; if they are only characters, "
+                          "set {}, or else set {}",
+                          context.run.origins.describe(origin), Setting{"quote", "null"}, Setting{"quote", R"("\"")"}));
   }
 
   void end_file(size_t file) const override {

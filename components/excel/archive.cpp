@@ -36,7 +36,7 @@ class PartStream : public ByteStream {
 bool unpack_more(ByteStream& part, Bytes& into) {
   const bool more = part.read(into, kPieceSize);
   if (into.size() > Archive::kLargestHeld)
-    fail("a row or a small part of it unpacks to more than {}", ByteSize{Archive::kLargestHeld}.text());
+    fail("a row of it unpacks to more than {}", ByteSize{Archive::kLargestHeld}.text());
   return more;
 }
 
@@ -97,10 +97,17 @@ void Archive::scan(const std::string& part, const std::function<void(std::string
     int open_choices = 0;
     const std::function<void(std::string_view, Attributes)>& call;
   } opener(open);
-  Bytes xml;
-  for (const auto file = open_part(part); unpack_more(*file, xml);) {
-  }
-  parse_xml(view(xml), false, opener);
+  const auto file = open_part(part);
+  Bytes piece;
+  size_t unpacked = 0;
+  const auto next_piece = [&] {
+    piece.clear();
+    file->read(piece, kPieceSize);
+    unpacked += piece.size();
+    if (unpacked > kLargestScanned) fail("{} unpacks to more than {}", quote(part), ByteSize{kLargestScanned}.text());
+    return view(piece);
+  };
+  parse_xml(next_piece, opener);
 }
 
 Archive::Items::Items(const Archive& archive, const std::string& part, std::string list, std::string item)

@@ -13,8 +13,9 @@ namespace rowturn {
 /// A workbook's zip archive. One thread at a time may use it and its parts.
 class Archive {
  public:
-  /// The most that a part may unpack to if it is held whole, and if it is streamed.
-  static constexpr size_t kLargestHeld = size_t{256} << 20U;
+  /// The most that a row, a small part and a large one may unpack to.
+  static constexpr size_t kLargestHeld = size_t{64} << 20U;
+  static constexpr size_t kLargestScanned = size_t{256} << 20U;
   static constexpr size_t kLargestStreamed = size_t{16} << 30U;
 
   explicit Archive(const std::string& path);

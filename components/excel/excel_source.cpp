@@ -41,9 +41,17 @@ class ExcelReader : public TableSource {
   }
 
   void process(Work& work, Piece& piece) const override {
-    const Texts flaws(piece.batch.columns.back());
-    for (size_t row = 0; row < flaws.size(); ++row) {
-      if (flaws.valid[row]) work.faults.add(row, Code::malformed_row, {}, [&] { return flaws[row]; });
+    const Texts formulas(piece.batch.columns.end()[-2]);
+    const Texts strays(piece.batch.columns.back());
+    for (size_t row = 0; row < strays.size(); ++row) {
+      if (!strays.valid[row] && !formulas.valid[row]) continue;
+      work.faults.add(row, Code::malformed_row, {}, [&] {
+        return strays.valid[row]
+                   ? diagnose("{} lies outside the table; see {} and {}", strays[row], Setting{"range"},
+                              Setting{"skip"})
+                   : diagnose("the formula in {} has no stored value; open the workbook and save it again",
+                              formulas[row]);
+      });
     }
     TableSource::process(work, piece);
   }
@@ -54,7 +62,7 @@ class ExcelReader : public TableSource {
     return step();
   } catch (const RunError& error) {
     throw error.cause == RunError::Cause::failure
-        ? error.reworded(fmt::format("{}: {}", files[file].name, error.what()))
+        ? error.reworded(diagnose("{}: {}", files[file].name, error.diagnostic))
         : error;
   }
 

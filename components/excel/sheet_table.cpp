@@ -39,7 +39,8 @@ SheetTable::Layout SheetTable::find_layout(const std::string& name) {
       sample(range_.first.row + options_.skip.value_or(0), kSampleLines + header_rows, first_column);
   const size_t top = find_header(rows, options_);
   if (top + std::max<size_t>(header_rows, 1) > rows.size())
-    fail(R"(the sheet is empty where a header is due; see "sheet", "range" and "skip")");
+    fail("the sheet is empty where a header is due; see {}, {} and {}", Setting{"sheet"}, Setting{"range"},
+         Setting{"skip"});
   context_.lines_skipped += options_.skip.value_or(0);
 
   // Titles may stand to the left of the table.
@@ -57,12 +58,12 @@ SheetTable::Layout SheetTable::find_layout(const std::string& name) {
   const bool merges = header_rows > 1 && fill_merged_labels(header, first_column);
   TableHead head(rows, top, options_, name, context_, {.first_line = range_.first.row, .labels_extend = !merges});
   if (!head.watches_for_header()) labels.clear();
-  if (!book_->guess.empty()) {
-    context_.log->info("{}: {}", name, book_->guess);
+  if (!book_->guess.text.empty()) {
+    context_.note_guess(diagnose("{}: {}", name, book_->guess));
     head.columns.explain_missing = [below = head.columns.explain_missing, guess = book_->guess,
                                     plain = Schema(head.columns.fields())](std::string_view missing) {
-      const std::string reason = below(missing);
-      return fmt::format("{} ({})", reason.empty() ? suggest(missing, plain.names()) : reason, guess);
+      const Diagnostic reason = below(missing);
+      return diagnose("{} ({})", reason.text.empty() ? suggest(missing, plain.names()) : reason, guess);
     };
   }
   const size_t columns = head.columns.size();
@@ -130,7 +131,7 @@ std::vector<SampleRow> SheetTable::sample(size_t first_line, size_t filled_rows,
 
 SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const Layout& layout,
                                       const std::vector<bool>& wants_comma) const {
-  std::vector<TextBuilder> builders(layout.columns + 1);
+  std::vector<TextBuilder> builders(layout.columns + 2);
   RawVector<Origin> origins;
   Part part;
   std::string_view last_label;
@@ -151,44 +152,57 @@ SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const Layout& layou
       continue;
     }
     last_label = values.empty() ? "" : values.front();
-    std::string flaw;
     if (uncalculated) {
-      flaw = fmt::format("the formula in {} has no stored value; open the workbook and save it again",
-                         CellAddress{*line.uncalculated + size_t{1}, line.number}.text());
+      builders[layout.columns].add_nulls_up_to(origins.size());
+      builders[layout.columns].add(CellAddress{*line.uncalculated + size_t{1}, line.number}.text());
     }
+    std::string stray;
     for (size_t cell = line.first_cell; cell < line.end_cell; ++cell) {
       if (const size_t column = rows.cells[cell].column - layout.first_column; column < layout.columns) {
         builders[column].add_nulls_up_to(origins.size());
         const bool respell = rows.cells[cell].is_number != 0 && wants_comma[column];
         respell ? builders[column].add_with_comma(rows.text(cell)) : builders[column].add_padded(rows.text(cell));
       } else if (holds_value(cell)) {
-        flaw = fmt::format(R"({} in {} lies outside the table; see "range" and "skip")", quote(rows.text(cell)),
-                           CellAddress{rows.cells[cell].column + size_t{1}, line.number}.text());
+        stray = fmt::format("{} in {}", quote(rows.text(cell)),
+                            CellAddress{rows.cells[cell].column + size_t{1}, line.number}.text());
       }
     }
-    flaw.empty() ? builders.back().add_null() : builders.back().add(flaw);
+    stray.empty() ? builders.back().add_null() : builders.back().add(stray);
     origins.push_back(origin_ + static_cast<Origin>(line.number));
   }
   part.last_label = last_label;
   part.batch.rows = origins.size();
   part.batch.origins = Origins(std::move(origins));
+  // One far-off cell makes thousands of empty columns.
+  const Column nulls = make_nulls({}, part.batch.rows);
   for (TextBuilder& builder : builders) {
-    builder.add_nulls_up_to(part.batch.rows);
-    part.batch.columns.push_back(std::move(builder).finish());
+    const bool is_empty = builder.bytes() == 0;
+    if (!is_empty) builder.add_nulls_up_to(part.batch.rows);
+    part.batch.columns.push_back(is_empty ? nulls : std::move(builder).finish());
   }
   return part;
 }
 
 void SheetTable::hold_back_footer(std::vector<Part>& parts) {
-  for (Part& part : parts) {
-    const Batch all = held_back_ ? Batch::concatenate(std::array{*held_back_, part.batch}) : part.batch;
-    const size_t above = all.rows - std::min(all.rows, footer_);
-    part.batch = all.slice(0, above);
-    held_back_ = all.slice(above, all.rows - above);
+  for (const Part& part : parts) held_rows_ += part.batch.rows;
+  const bool is_end = parts.empty();
+  std::ranges::move(std::exchange(parts, {}), std::back_inserter(held_back_));
+  while (held_rows_ > footer_) {
+    Part& first = held_back_.front();
+    const size_t rows = std::min(first.batch.rows, held_rows_ - footer_);
+    parts.push_back({first.batch.slice(0, rows), std::exchange(first.dropped, 0)});
+    first.batch = first.batch.slice(rows, first.batch.rows - rows);
+    held_rows_ -= rows;
+    if (first.batch.rows == 0) held_back_.pop_front();
   }
-  if (parts.empty() && held_back_ && held_back_->rows > 0) {
-    context_.lines_skipped += held_back_->rows;
-    context_.log->info("{}: left out the footer", context_.run.origins.describe(held_back_->origins[0]));
+  // Blank rows are counted at once, also those among the footer.
+  for (Part& held : held_back_) {
+    if (!is_end) parts.push_back({held.batch.slice(0, 0), std::exchange(held.dropped, 0)});
+  }
+  std::erase_if(held_back_, [](const Part& held) { return held.batch.rows == 0; });
+  if (is_end && held_rows_ > 0) {
+    context_.lines_skipped += held_rows_;
+    context_.log->info("{}: left out the footer", context_.run.origins.describe(held_back_.front().batch.origins[0]));
   }
 }
 

@@ -18,7 +18,7 @@ Json option_schema(Of<CellRange>);
 class SheetTable {
  public:
   struct Part {
-    Batch batch;  ///< undeclared cells, and then a column with the reason why a row is malformed, or null
+    Batch batch;  ///< undeclared cells; then for each row the address of an uncalculated formula, and a stray value
     size_t dropped = 0;
     std::optional<Origin> repeated_header;  ///< the first
     std::string last_label;                 ///< the first filled cell of the last row
@@ -61,7 +61,8 @@ class SheetTable {
   std::vector<SheetRows> unread_;
   bool ended_ = false;
   std::optional<std::pair<std::string, Origin>> last_row_;  ///< its label
-  std::optional<Batch> held_back_;
+  std::deque<Part> held_back_;                              ///< the last rows so far, which may be the footer
+  size_t held_rows_ = 0;
 };
 
 }  // namespace rowturn

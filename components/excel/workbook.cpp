@@ -128,8 +128,8 @@ class Workbook::RowParser : public TextCollector {
     } else {
       append_unescaped(type != "b" ? value : value == "0" || value == "false" ? "false" : "true", rows.texts);
     }
-    if (rows.texts.size() > Archive::kLargestHeld)
-      fail("a few of its rows unpack to more than {}", ByteSize{Archive::kLargestHeld}.text());
+    if (rows.texts.size() > Archive::kLargestScanned)
+      fail("a few of its rows unpack to more than {}", ByteSize{Archive::kLargestScanned}.text());
     if (rows.texts.size() == before) return;
     rows.cells.push_back({column, is_number ? 1U : 0U, static_cast<uint32_t>(rows.texts.size())});
     rows.lines.back().end_cell = rows.cells.size();
@@ -172,8 +172,8 @@ std::string Workbook::find_sheet(const std::string& book, std::map<std::string, 
   if (!sheet) {
     const size_t position = found.value_or(std::ranges::find_if(tabs, has_cells) - tabs.begin());
     if (const auto count = std::ranges::count_if(tabs, has_cells); count > 1) {
-      guess =
-          fmt::format(R"(took the sheet {}, one of {}; "sheet" overrides this)", quote(names[position].name), count);
+      guess = diagnose("took the sheet {}, one of {}; {} overrides this", quote(names[position].name), count,
+                       Setting{"sheet"});
     }
     return tabs[position];
   }
@@ -206,7 +206,7 @@ void Workbook::read_styles(const std::string& part) {
 template <class Parser, class... Arguments>
 std::deque<Parser> Workbook::parse_ahead(Archive::Items& items, const Arguments&... arguments) {
   const auto unpack = [&](size_t count) {
-    while (ahead_.size() < count) {
+    for (size_t bytes = 0; ahead_.size() < count && bytes < Archive::kLargestHeld / 4; bytes += ahead_.back().size()) {
       Bytes piece = items.next();
       if (piece.empty()) return;
       ahead_.push_back(std::move(piece));
@@ -217,7 +217,7 @@ std::deque<Parser> Workbook::parse_ahead(Archive::Items& items, const Arguments&
   std::deque<Parser> parsers;
   for (size_t i = 0; i < pieces.size(); ++i) parsers.emplace_back(arguments...);
   context_.run.parallel_for(pieces.size() + 1, [&](size_t i) {
-    i == 0 ? unpack(8 * context_.run.threads) : parse_xml(view(pieces[i - 1]), true, parsers[i - 1]);
+    i == 0 ? unpack(8 * context_.run.threads) : parse_xml_fragment(view(pieces[i - 1]), parsers[i - 1]);
   });
   return parsers;
 }

@@ -56,7 +56,7 @@ class Workbook {
   /// Reads the whole sheet once more, since it lists these after its rows.
   void for_each_merged_range(const std::function<void(CellAddress first, CellAddress last)>& take) const;
 
-  std::string guess;  ///< which sheet it took unasked, where there are several
+  Diagnostic guess;  ///< which sheet it took unasked, where there are several
 
  private:
   class RowParser;

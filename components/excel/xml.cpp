@@ -7,6 +7,8 @@
 namespace rowturn {
 namespace {
 
+constexpr size_t kDeepest = 256;
+
 std::string_view local_name(const char* name) {
   const char* start = name;
   for (; *name != '\0'; ++name) start = *name == ':' ? name + 1 : start;
@@ -15,7 +17,10 @@ std::string_view local_name(const char* name) {
 
 /// Keeps exceptions out of expat's C frames.
 struct Parsing {
+  explicit Parsing(XmlHandler& of_elements);
+
   XmlHandler& handler;
+  size_t depth = 0;
   std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser{XML_ParserCreate(nullptr), XML_ParserFree};
   std::exception_ptr error;
 
@@ -23,7 +28,7 @@ struct Parsing {
   static void attempt(void* data, Step step) {
     auto& self = *static_cast<Parsing*>(data);
     try {
-      if (!self.error) step(self.handler);
+      if (!self.error) step(self);
     } catch (...) {
       self.error = std::current_exception();
       XML_StopParser(self.parser.get(), XML_FALSE);
@@ -38,6 +43,27 @@ struct Parsing {
   }
 };
 
+Parsing::Parsing(XmlHandler& of_elements) : handler(of_elements) {
+  XML_SetUserData(parser.get(), this);
+  XML_SetElementHandler(
+      parser.get(),
+      [](void* data, const char* name, const char** pairs) {
+        attempt(data, [&](Parsing& self) {
+          if (++self.depth > kDeepest) fail("its XML is nested more than {} deep", kDeepest);
+          self.handler.open(local_name(name), {pairs});
+        });
+      },
+      [](void* data, const char* name) {
+        attempt(data, [&](Parsing& self) {
+          --self.depth;
+          self.handler.close(local_name(name));
+        });
+      });
+  XML_SetCharacterDataHandler(parser.get(), [](void* data, const char* text, int size) {
+    attempt(data, [&](Parsing& self) { self.handler.text({text, static_cast<size_t>(size)}); });
+  });
+}
+
 }  // namespace
 
 std::string_view Attributes::operator[](std::string_view name) const {
@@ -47,23 +73,18 @@ std::string_view Attributes::operator[](std::string_view name) const {
   return {};
 }
 
-void parse_xml(std::string_view xml, bool fragment, XmlHandler& handler) {
-  Parsing parsing{handler};
-  XML_SetUserData(parsing.parser.get(), &parsing);
-  XML_SetElementHandler(
-      parsing.parser.get(),
-      [](void* data, const char* name, const char** pairs) {
-        Parsing::attempt(data, [&](XmlHandler& to) { to.open(local_name(name), {pairs}); });
-      },
-      [](void* data, const char* name) {
-        Parsing::attempt(data, [&](XmlHandler& to) { to.close(local_name(name)); });
-      });
-  XML_SetCharacterDataHandler(parsing.parser.get(), [](void* data, const char* text, int size) {
-    Parsing::attempt(data, [&](XmlHandler& to) { to.text({text, static_cast<size_t>(size)}); });
-  });
-  if (fragment) parsing.feed("<fragment>", false);
-  parsing.feed(xml, false);
-  parsing.feed(fragment ? "</fragment>" : "", true);
+void parse_xml_fragment(std::string_view xml, XmlHandler& handler) {
+  constexpr size_t kMostAtOnce = size_t{1} << 20U;  // expat copies what it is given
+  Parsing parsing(handler);
+  parsing.feed("<fragment>", false);
+  for (size_t at = 0; at < xml.size(); at += kMostAtOnce) parsing.feed(xml.substr(at, kMostAtOnce), false);
+  parsing.feed("</fragment>", true);
+}
+
+void parse_xml(const std::function<std::string_view()>& next, XmlHandler& handler) {
+  Parsing parsing(handler);
+  for (std::string_view piece = next(); !piece.empty(); piece = next()) parsing.feed(piece, false);
+  parsing.feed("", true);
 }
 
 }  // namespace rowturn

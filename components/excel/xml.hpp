@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "core/data/raw_vector.hpp"
@@ -46,7 +47,10 @@ class TextCollector : public XmlHandler {
   bool phonetic_ = false;
 };
 
-/// Parses a document, or with `fragment` a row of elements. Throws for bad XML, and what the handler throws.
-void parse_xml(std::string_view xml, bool fragment, XmlHandler& handler);
+// Both throw for bad XML, and what the handler throws.
+/// Parses a row of elements.
+void parse_xml_fragment(std::string_view xml, XmlHandler& handler);
+/// Parses a document, whose pieces `next` gives; an empty one ends it.
+void parse_xml(const std::function<std::string_view()>& next, XmlHandler& handler);
 
 }  // namespace rowturn

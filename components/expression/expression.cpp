@@ -67,7 +67,7 @@ Term Expression::check(Syntax& syntax, const Schema& input, const Run& run) {
     syntax.type = term.type.native();
     return term;
   } catch (const PackageError& error) {
-    refuse("{},{}", error.what(), point_at(text_, syntax.at));
+    refuse("{},{}", error.diagnostic(), point_at(text_, syntax.at));
   }
 }
 

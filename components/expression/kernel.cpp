@@ -15,6 +15,14 @@ Mask rows_to_compute(const Scope& scope, std::span<const Column> columns) {
   return rows;
 }
 
+size_t room_for_texts(const Scope& scope, std::span<const Column> arguments) {
+  constexpr size_t kUsualRoom = size_t{4} << 20U;
+  if (!scope.faults.may_divide_batch) return SIZE_MAX;
+  size_t largest = 0;
+  for (const Column& column : arguments) largest = std::max(largest, column->held);
+  return kUsualRoom + 2 * largest;
+}
+
 void report_call(const Scope& scope, size_t row, const Call& call, const Terms& arguments,
                  std::span<const Column> columns) {
   scope.report(row, call.code, [&] {

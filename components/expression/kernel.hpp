@@ -24,6 +24,12 @@ struct Call {
   const char* failure = nullptr;
   Code code = Code::expression;
   bool null = false;
+  size_t room = SIZE_MAX;  ///< for the batch's text results
+
+  /// Before a text of this size is made: asks for a smaller batch if it would not fit.
+  void need_room(size_t bytes) const {
+    if (bytes > room) throw BatchTooLarge();
+  }
 
   /// Each returns a value of any type, for the kernel to return.
   struct Nothing {
@@ -103,6 +109,7 @@ struct Parameter<std::string_view> : Texts {
 void require_arguments(const Terms& arguments, size_t count);
 /// The rows that are active and have no null among `columns`.
 Mask rows_to_compute(const Scope& scope, std::span<const Column> columns);
+size_t room_for_texts(const Scope& scope, std::span<const Column> arguments);
 void report_call(const Scope& scope, size_t row, const Call& call, const Terms& arguments,
                  std::span<const Column> columns);
 
@@ -116,6 +123,7 @@ Column run_kernel(const Scope& scope, const Type& type, const Terms& arguments, 
   const size_t rows = valid.size();
   std::conditional_t<kText, TextBuilder, RawVector<Result>> results(rows);
   Call call;
+  if constexpr (kText) call.room = room_for_texts(scope, columns);
   for (size_t row = 0; row < rows; ++row) {
     const Result result = valid[row] != 0 ? kernel(call, std::get<I>(readers)[row]...) : Result{};
     if (call.null) [[unlikely]] {
@@ -125,6 +133,7 @@ Column run_kernel(const Scope& scope, const Type& type, const Terms& arguments, 
       call.failure = nullptr;
     }
     if constexpr (kText) {
+      call.need_room(results.bytes() + result.size());
       valid[row] != 0 ? results.add(result) : results.add_null();
     } else {
       results[row] = result;

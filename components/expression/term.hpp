@@ -22,7 +22,7 @@ struct Scope {
   void report(size_t row, Code code, Describe describe) const {
     if (sound[row] == 0) return;
     sound[row] = code == Code::truncation;
-    faults.add(row, code, column, [&] { return fmt::format("{}, in {}", describe(), source); });
+    faults.add(row, code, column, [&] { return diagnose("{}, in {}", describe(), source); });
   }
 };
 

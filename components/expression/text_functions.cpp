@@ -45,6 +45,7 @@ Text replace(Call& call, Text text, Text old_part, Text new_part) {
   call.buffer.clear();
   for (size_t at = 0; (at = text.find(old_part)) != Text::npos; text.remove_prefix(at + old_part.size())) {
     if (call.buffer.append(text.substr(0, at)).append(new_part).size() > kLongestResult) return call.overflow();
+    call.need_room(call.buffer.size());
   }
   return call.buffer.append(text);
 }
@@ -53,7 +54,12 @@ Text replicate(Call& call, Text text, int64_t count) {
   if (count < 0) return call.fail(kNegative);
   if (text.empty()) return text;
   if (std::cmp_greater(count, kLongestResult / text.size())) return call.overflow();
-  for (call.buffer.clear(); count > 0; --count) call.buffer += text;
+  const size_t size = text.size() * count;
+  call.need_room(size);
+  call.buffer.reserve(size);
+  call.buffer = text;
+  while (call.buffer.size() < size) call.buffer.append(call.buffer, 0, size - call.buffer.size());
+  call.buffer.resize(size);
   return call.buffer;
 }
 

@@ -82,7 +82,7 @@ void FileSet::add_columns(size_t file, const Schema& columns) {
   try {
     columns_.add(columns, members_[file].name);
   } catch (const PackageError& error) {
-    fail("{}", error.what());  // the data is at fault, not the package
+    fail("{}", error.diagnostic());  // the data is at fault, not the package
   }
   if (file == 0 || options_.union_by_name) return;
   const Schema& merged = columns_.schema();
@@ -93,8 +93,8 @@ void FileSet::add_columns(size_t file, const Schema& columns) {
 }
 
 void FileSet::fail_to_match(size_t file, std::string_view difference) const {
-  fail(R"({} {}, unlike {}; to read files whose columns differ, set "union_by_name": true)", members_[file].name,
-       difference, members_[0].name);
+  fail("{} {}, unlike {}; to read files whose columns differ, set {}", members_[file].name, difference,
+       members_[0].name, Setting{"union_by_name", "true"});
 }
 
 std::vector<std::optional<TypeSpec>> FileSet::bind_types(const Types& types, const Schema& own) {

@@ -39,8 +39,8 @@ AggregateTypes aggregate_types(Aggregate aggregate, const Field& values) {
     if (own.is_uuid()) return {native, own};
   }
   if (orders ? native.kind == Kind::other : !native.is_number()) {
-    refuse(R"(cannot take the {} of {}, which is {}; convert it with "as")", name_of(aggregate), quote(values.name),
-           type.name());
+    refuse("cannot take the {} of {}, which is {}; convert it with {}", name_of(aggregate), quote(values.name),
+           type.name(), Setting{"as"});
   }
   if (orders) return {native.kind == Kind::boolean ? Type{Kind::int32} : native, native};
   const Type input = native.is_integer() ? Type{Kind::int64} : native;

@@ -54,8 +54,9 @@ class Sum : public Summing<T, T> {
     const Int128 limit = power_of_ten(kMaxPrecision);
     return this->results(type_, cells, this->with_value(cells), [&](const T& sum) {
       if (this->wraps(sum) != 0 || (std::is_same_v<T, Int128> && (sum >= limit || sum <= -limit))) {
-        throw RunError(Code::overflow, fmt::format(R"(a sum does not fit {}; convert its values with "as", to {})",
-                                                   type_.name(), type_.is_integer() ? "decimal(38,0)" : "float64"));
+        throw RunError(Code::overflow,
+                       diagnose("a sum does not fit {}; convert its values with {}, to {}", type_.name(), Setting{"as"},
+                                type_.is_integer() ? "decimal(38,0)" : "float64"));
       }
       return sum;
     });

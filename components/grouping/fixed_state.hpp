@@ -34,8 +34,9 @@ class FixedState : public Accumulator {
   /// Calls `fold(state, is_first, row)` for each row whose value is not null.
   template <class Fold>
   void for_each_value(const Column& values, std::span<const Row> rows, Cells cells, Fold fold) {
+    ROWTURN_ASSERT(!is_pruned(values));
     for_each(rows, cells,
-             [&fold, valid = Validity(values), absent = is_left_out(values)](State& state, uint8_t& mark, Row row) {
+             [&fold, valid = Validity(values), absent = has_no_values(values)](State& state, uint8_t& mark, Row row) {
                if (valid[row] && !absent) {
                  fold(state, mark < kHasValue, row);
                  mark = kReached | kHasValue;

@@ -123,7 +123,7 @@ class HashedGrouping : public Stateful<LanedBatch> {
     Usage needed(work.input.columns.size(), true);
     if (!context_.outputs_read.back()) layout_.narrow(needed);
     for (size_t i = 0; i < needed.size(); ++i) {
-      if (!needed[i]) batch.numbered.columns[i] = make_left_out(work.input.rows);
+      if (!needed[i]) batch.numbered.columns[i] = make_pruned(work.input.rows);
     }
     batch.numbered.columns.push_back(Origins(batch.first).column(work.input.rows));
     batch.overflowed.resize(work.input.rows, 0);

@@ -99,7 +99,8 @@ void Layout::report_duplicates(const Prepared& prepared, Rows rows, Faults& faul
   std::ranges::sort(rows);
   for (const Row row : rows) {
     faults.add(row, Code::duplicate_key, on.empty() ? "" : on[0].fault_column, [&] {
-      return describe_keys(prepared, row, "an earlier row already has") + R"(; an "aggregate" would combine them)";
+      return diagnose("{}; an {} would combine them", describe_keys(prepared, row, "an earlier row already has"),
+                      Setting{"aggregate"});
     });
   }
 }

@@ -110,7 +110,7 @@ void LayoutBuilder::add_cell(Row slot, const Recipe& recipe, std::string name, s
   cell_origins_.push_back(std::move(origin));
 }
 
-void LayoutBuilder::check_names(std::string_view advice) const {
+void LayoutBuilder::check_names(const Diagnostic& advice) const {
   std::unordered_map<std::string_view, std::string> seen;
   const auto check = [&](const std::string& name, const std::string& origin) {
     if (name.empty()) refuse("{} would give a column with an empty name; {}", origin, advice);

@@ -52,7 +52,7 @@ class LayoutBuilder {
   void narrow(Usage& input) const { input = has_role_; }
 
   /// Refuses an empty or repeated output name; `advice` says how to mend it.
-  void check_names(std::string_view advice) const;
+  void check_names(const Diagnostic& advice) const;
   /// What compares the pivot keys, starting with the listed ones; null if nothing does. Call it when all are listed.
   const std::shared_ptr<NearKeys>& near_slots();
   Layout finish() &&;

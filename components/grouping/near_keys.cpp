@@ -54,11 +54,11 @@ void NearKeys::add(const Batch& rows, bool listed) {
   while (std::cmp_less(row, firsts.size()) && firsts[row] == row) ++row;
   const FirstSpelling first = spellings_[ids[row]];
   watching_ = false;
-  context_.warn(
-      Warning::Code::near_keys,
-      fmt::format(R"(the keys {} and {} differ only in case or outer spaces, and are kept apart; to join them, )"
-                  R"(set "ignore_in_keys": ["case", "spaces"], or else set "ignore_in_keys": [])",
-                  describe(kept_[first.batch], first.row), describe(keys, row)));
+  context_.warn(Warning::Code::near_keys,
+                diagnose("the keys {} and {} differ only in case or outer spaces, and are kept apart; to join them, "
+                         "set {}, or else set {}",
+                         describe(kept_[first.batch], first.row), describe(keys, row),
+                         Setting{"ignore_in_keys", R"(["case", "spaces"])"}, Setting{"ignore_in_keys", "[]"}));
 }
 
 }  // namespace rowturn

@@ -24,7 +24,7 @@ Batch Overflow::pack_faults(const Batch& batch, const std::vector<Fault>& faults
     rows.push_back(fault.row);
     codes.push_back(static_cast<int32_t>(fault.code));
     columns.add(fault.column);
-    messages.add(fault.message);
+    messages.add(fault.message.text);
   }
   Batch packed = batch.take(rows);
   const Column key = ordinal_keys(packed.columns.back());

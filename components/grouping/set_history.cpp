@@ -105,9 +105,9 @@ std::optional<SetHistory::Return> SetHistory::find_return(const Batch& sets) {
 
 void SetHistory::fail_for(std::optional<Return> found) const {
   if (!found) return;
-  RunError error(fmt::format(
-      R"({}: the set key of line {} comes back after other keys; sort the input by the keys, or set "input": "unsorted")",
-      context_.run.origins.describe(found->again), line_of(found->first)));
+  RunError error(
+      diagnose("{}: the set key of line {} comes back after other keys; sort the input by the keys, or set {}",
+               context_.run.origins.describe(found->again), line_of(found->first), Setting{"input", R"("unsorted")"}));
   error.line = line_of(found->again);
   throw RunError(error);
 }

@@ -110,7 +110,7 @@ Column SetTable::cells_of(size_t measure, size_t first, size_t count) const try 
     picks[i] = static_cast<Row>(accumulator.reached(cells[i]) ? i : cells.size());
   return take(concatenate(std::array{values, fill}), picks);
 } catch (const RunError& error) {
-  throw error.reworded(fmt::format("{}: {}", quote(layout_.measures[measure].value.field.name), error.what()));
+  throw error.reworded(diagnose("{}: {}", quote(layout_.measures[measure].value.field.name), error.diagnostic));
 }
 
 Batch SetTable::rows(size_t first, size_t count) const {

@@ -35,6 +35,8 @@ class HostSink : public Component {
  public:
   void declare(Options& /*options*/) override {}
 
+  RowScope row_scope() const override { return RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     const auto& outputs = binding.context.run.host_outputs;
     const auto found = outputs.find(binding.context.node);

@@ -34,7 +34,7 @@ class HostReader : public TableSource {
   /// Text in another layout is converted slice by slice, while it is in the cache.
   void process(Work& work, Piece& piece) const override {
     for (Column& column : piece.batch.columns) {
-      if (!is_left_out(column)) column = import_column(unwrap(column));
+      if (!has_no_values(column)) column = import_column(unwrap(column));
     }
     TableSource::process(work, piece);
   }
@@ -50,6 +50,8 @@ class HostSource : public Component {
   void declare(Options& options) override {
     options.optional("types", types_, "Column to the type that it is converted to.");
   }
+
+  RowScope row_scope() const override { return RowScope::each_row; }
 
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     const auto& inputs = binding.context.run.host_inputs;

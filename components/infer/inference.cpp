@@ -75,7 +75,7 @@ void Inference::add_moment(std::string_view text, const std::string& format) {
 }
 
 void Inference::add(const Column& column, const TypeSpec& spec) {
-  if (is_left_out(column)) return;
+  if (has_no_values(column)) return;
   if (!spec.format.empty()) integer_ = decimal_ = float_ = false;
   const Texts texts(column);
   const ShortNumbers short_numbers(spec.marks);

@@ -19,6 +19,8 @@ class Join : public Component {
       refuse("columns: a {} join adds none", name_of(kind_));
   }
 
+  RowScope row_scope() const override { return kind_ == JoinKind::full ? RowScope::whole_input : RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     JoinPlan plan = options_.bind(binding, kind_);
     return binding.empty() ? make_join(std::move(plan), binding.context) : nullptr;

@@ -28,7 +28,7 @@ JoinTable::Chunk::Chunk(const Batch& reference_rows, const JoinPlan& plan)
   plan.mark_read(JoinPlan::Side::reference, needed);
   needed.resize(rows.columns.size(), true);
   for (size_t column = 0; column < needed.size(); ++column) {
-    rows.columns[column] = needed[column] ? compact(rows.columns[column]) : make_left_out(rows.rows);
+    rows.columns[column] = needed[column] ? compact(rows.columns[column]) : make_pruned(rows.rows);
   }
   for (const Picked& added : plan.added) widest_row += longest_value(rows.columns[added.column]);
 

@@ -33,6 +33,8 @@ class Lookup : public Component {
     if (options_.on.empty() && options_.between.empty()) refuse("on: give at least one column");
   }
 
+  RowScope row_scope() const override { return RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     JoinPlan plan = options_.bind(binding, JoinKind::left);
     if (!binding.empty()) return nullptr;

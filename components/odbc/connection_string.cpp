@@ -9,21 +9,21 @@
 namespace rowturn {
 namespace {
 
-struct Setting {
+struct Attribute {
   std::string key;    ///< in lower case
   std::string value;  ///< as written
 };
 
-std::vector<Setting> settings_of(absl::string_view text) {
+std::vector<Attribute> settings_of(absl::string_view text) {
   static const RE2 kSetting(R"(([^;=]*)=\s*(\{(?:[^}]|\}\})*\}|[^;]*))");
-  std::vector<Setting> settings;
+  std::vector<Attribute> settings;
   for (std::string key, value; RE2::FindAndConsume(&text, kSetting, &key, &value);) {
     settings.push_back({fold_case(trim(key)), value});
   }
   return settings;
 }
 
-bool is_secret(const Setting& setting) {
+bool is_secret(const Attribute& setting) {
   static const RE2 kKey("pwd|pass|secret|token|key$|credential");
   return RE2::PartialMatch(setting.key, kKey);
 }
@@ -56,7 +56,7 @@ std::vector<std::string> inner_secrets(const std::string& value) {
 
 std::multimap<std::string, std::string> plain_settings(const std::string& text) {
   std::multimap<std::string, std::string> plain;
-  for (const Setting& setting : settings_of(text)) plain.emplace(setting.key, without_braces(setting.value));
+  for (const Attribute& setting : settings_of(text)) plain.emplace(setting.key, without_braces(setting.value));
   return plain;
 }
 
@@ -75,10 +75,10 @@ std::string ConnectionString::session_setup() const {
 }
 
 std::string ConnectionString::with(std::string_view defaults) const {
-  const std::vector<Setting> given = settings_of(text);
+  const std::vector<Attribute> given = settings_of(text);
   std::string all = text;
-  for (const Setting& setting : settings_of(defaults)) {
-    if (std::ranges::count(given, setting.key, &Setting::key) > 0) continue;
+  for (const Attribute& setting : settings_of(defaults)) {
+    if (std::ranges::count(given, setting.key, &Attribute::key) > 0) continue;
     all += fmt::format("{}{}={}", all.ends_with(';') ? "" : ";", setting.key, setting.value);
   }
   return all;
@@ -87,10 +87,10 @@ std::string ConnectionString::with(std::string_view defaults) const {
 void read_option(const Json& json, ConnectionString& connection, Reading& reading) {
   // The usual refusal would quote the value.
   if (json.is_string()) connection.text = json.get<std::string>();
-  const std::vector<Setting> settings = settings_of(connection.text);
+  const std::vector<Attribute> settings = settings_of(connection.text);
   if (settings.empty()) refuse(R"(expected an ODBC connection string, such as "DSN=name" or "Driver=...;Server=...")");
   reading.secrets.push_back(connection.text);
-  for (const Setting& setting : settings) {
+  for (const Attribute& setting : settings) {
     if (is_secret(setting))
       reading.secrets.insert(reading.secrets.end(), {setting.value, without_braces(setting.value)});
     reading.secrets.append_range(inner_secrets(without_braces(setting.value)));

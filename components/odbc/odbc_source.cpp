@@ -101,7 +101,7 @@ class QueryRows : public Source {
       const size_t i = columns.size();
       const Field& field = records[i];
       if (!wanted[i]) {
-        columns.push_back(make_left_out(work.input.rows));
+        columns.push_back(make_pruned(work.input.rows));
         continue;
       }
       if (field.type.is_text() && connection_.product().escapes_texts) fetched = unescaped_texts(fetched);

@@ -15,7 +15,7 @@ PreparedQuery::PreparedQuery(const Connection& on, std::string_view sql, const s
     refuse("bind: it has {} values for the query's {} marks", values.size(), marks);
   arrays_.reserve(values.size());
   for (const Constant& value : values) {
-    const bool is_null = is_left_out(value.column);
+    const bool is_null = has_no_values(value.column);
     const ParameterValues one(is_null ? make_nulls({}, 1) : value.column, is_null ? Type() : value.type, on.is_wide());
     arrays_.emplace_back(one, row_range(0, 1));
     arrays_.back().bind(*this, arrays_.size(), 0, value.type.is_integer() ? SQL_BIGINT : 0);

@@ -74,7 +74,7 @@ Batch RowReader::fetch(size_t rows) {
   if (ended_) return {};
   for (Slots& slots : slots_) slots.offsets.push_back(0);
   Batch batch{{}, capacity_ > 0 ? fetch_array(std::min({rows, next_rows_, capacity_})) : fetch_singly(rows)};
-  batch.columns.assign(columns_, make_left_out(batch.rows));
+  batch.columns.assign(columns_, make_pruned(batch.rows));
   size_t bytes = 1;
   for (Slots& slots : slots_) {
     bytes += slots.bytes.size();

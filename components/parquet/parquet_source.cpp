@@ -3,6 +3,7 @@
 #include <arrow/io/file.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/column_page.h>
 #include <parquet/file_reader.h>
 
 #include "components/arrow/arrow_status.hpp"
@@ -21,6 +22,22 @@ constexpr int64_t kWindowCells = 1 << 18;
 constexpr int64_t kWindowBytes = 4 << 20;
 /// Each column of a piece has a fixed cost, which a wide table needs more rows to spread.
 constexpr int64_t kFewestRows = 256;
+/// What a window may take if every value is its dictionary's longest.
+constexpr int64_t kWorstWindowBytes = 32 << 20;
+
+int64_t longest_dictionary_entry(parquet::RowGroupReader& group, int leaf) {
+  const auto pages = group.GetColumnPageReader(leaf);
+  const auto page = pages->NextPage();
+  if (!page || page->type() != parquet::PageType::DICTIONARY_PAGE) return 0;
+  // Each entry is a length of four bytes, and then its bytes.
+  int64_t longest = 0;
+  for (int64_t at = 0; at + 4 <= page->size();) {
+    const int64_t size = load<uint32_t>(page->data() + at);
+    longest = std::max(longest, std::min<int64_t>(size, page->size()));
+    at += 4 + size;
+  }
+  return longest;
+}
 
 class ParquetFile {
  public:
@@ -36,6 +53,10 @@ class ParquetFile {
     for (const auto& field : reader->manifest().schema_fields)
       text_leaves.push_back(from_arrow(field.field->type()).is_text() ? std::optional(field.column_index)
                                                                       : std::nullopt);
+    is_text_leaf_.resize(metadata->num_columns());
+    for (const std::optional<int>& leaf : text_leaves) {
+      if (leaf) is_text_leaf_[*leaf] = true;
+    }
     int96 = known != nullptr ? *known : survey_int96(*reader, doing);
     if (needs_nanos()) set_int96_types();
   }
@@ -46,6 +67,23 @@ class ParquetFile {
 
   std::unique_ptr<parquet::arrow::FileReader> open_group(int group, arrow::TimeUnit::type int96_unit) const {
     return open(metadata->Subset({group}), int96_unit);
+  }
+
+  /// The most that a group's values can take beyond its pages, which hold a run or a repeated value only once.
+  /// Text that is not nested stays in its dictionary.
+  double most_expansion(parquet::RowGroupReader& group) const try {
+    double bytes = 0;
+    for (int leaf = 0; leaf < group.metadata()->num_columns(); ++leaf) {
+      const parquet::ColumnDescriptor& column = *metadata->schema()->Column(leaf);
+      const bool is_bytes = column.physical_type() == parquet::Type::BYTE_ARRAY;
+      int64_t each = (column.max_repetition_level() > 0 ? 16 : 0) + std::max(column.type_length() - 16, 0);
+      if (is_bytes && !is_text_leaf_[leaf]) each += longest_dictionary_entry(group, leaf);
+      if (each > 0)
+        bytes += static_cast<double>(each) * static_cast<double>(group.metadata()->ColumnChunk(leaf)->num_values());
+    }
+    return bytes;
+  } catch (const parquet::ParquetException& error) {
+    fail("{}: {}", doing, error.what());
   }
 
   std::string name;
@@ -84,6 +122,7 @@ class ParquetFile {
   }
 
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  std::vector<bool> is_text_leaf_;
 };
 
 /// A row group that is being read, each column by itself.
@@ -98,7 +137,8 @@ struct OpenGroup {
   };
   std::vector<Reader> columns;
   int64_t rows_left;
-  int64_t piece_rows;
+  int64_t piece_rows = 0;
+  double window_share = 0;  ///< that one row takes
 
   Column read(size_t column, size_t rows) try {
     const std::optional<int> leaf = file->text_leaves[column];
@@ -132,7 +172,7 @@ struct OpenGroup {
     checked(other->NextBatch(static_cast<int64_t>(rows), &arrays), file->doing);
     std::vector<Column> parts;
     for (const auto& array : arrays->chunks()) parts.push_back(import_column(array->data()));
-    return parts.empty() ? make_left_out(0) : concatenate(parts);
+    return parts.empty() ? make_nulls(Type::null(), 0) : concatenate(parts);
   }
 };
 
@@ -163,14 +203,20 @@ class ParquetReader : public TableSource {
     const auto group = open_->metadata->RowGroup(next_group_);
     const int64_t rows = group->num_rows();
     const auto threads = static_cast<int64_t>(context.run.threads);
+    const int64_t window_bytes = std::min(kWindowBytes * threads, kWorstWindowBytes);
     const int64_t most_rows = std::max(kWindowCells * threads / std::max(group->num_columns(), 1), kFewestRows);
-    const int64_t pieces = std::max(group->total_byte_size() / (kWindowBytes * threads), rows / most_rows) + 1;
-    const int64_t piece_rows = rows / pieces + 1;
+
     const int number = next_group_++;
     group_ =
         std::make_shared<OpenGroup>(open_, open_->open_group(number, arrow::TimeUnit::MICRO),
                                     open_->needs_nanos() ? open_->open_group(number, arrow::TimeUnit::NANO) : nullptr,
-                                    decltype(OpenGroup::columns)(open_->schema->num_fields()), rows, piece_rows);
+                                    decltype(OpenGroup::columns)(open_->schema->num_fields()), rows);
+    const double expansion = open_->most_expansion(*group_->reader->parquet_reader()->RowGroup(0));
+    const double windows = std::max(expansion / kWorstWindowBytes,
+                                    static_cast<double>(group->total_byte_size()) / static_cast<double>(window_bytes));
+    const auto pieces = static_cast<int64_t>(std::min(windows, static_cast<double>(rows)));
+    group_->piece_rows = rows / (std::max(pieces, rows / most_rows) + 1) + 1;
+    group_->window_share = windows / static_cast<double>(std::max<int64_t>(rows, 1));
     for (int column = 0; column < group->num_columns(); ++column)
       context.bytes_done += group->ColumnChunk(column)->total_compressed_size();
     return true;
@@ -185,8 +231,9 @@ class ParquetReader : public TableSource {
     };
     std::vector<Piece> window;
     std::vector<Task> tasks;
-    for (int64_t cells = 0;
-         cells < kWindowCells / 2 * static_cast<int64_t>(context.run.threads) && window.size() < 64;) {
+    const int64_t enough_cells = kWindowCells / 2 * static_cast<int64_t>(context.run.threads);
+    double filled = 0;
+    for (int64_t cells = 0; cells < enough_cells && filled < 0.5 && window.size() < 64;) {
       if (!group_ && !open_next_group()) break;
       const int64_t rows = std::min(group_->rows_left, group_->piece_rows);
       const Usage used = wanted_of(file_, group_->columns.size());
@@ -194,12 +241,13 @@ class ParquetReader : public TableSource {
         if (used[column]) tasks.push_back({group_, window.size(), column});
       }
       if (rows > 0) {
-        window.push_back({{std::vector(used.size(), make_left_out(rows)), static_cast<size_t>(rows),
+        window.push_back({{std::vector(used.size(), make_pruned(rows)), static_cast<size_t>(rows),
                            Origins(files[file_].origin + next_row_)},
                           file_});
       }
       next_row_ += rows;
       cells += rows * std::ssize(used);
+      filled += static_cast<double>(rows) * group_->window_share;
       if ((group_->rows_left -= rows) > 0) break;
       group_.reset();
     }

@@ -34,6 +34,8 @@ class Denormalize : public Component {
     spread_.declare_shared(options);
   }
 
+  RowScope row_scope() const override { return RowScope::each_set; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     SpreadOptions spread = spread_;
     spread.on = {{on_}};
@@ -62,7 +64,8 @@ class Denormalize : public Component {
     for (const LayoutBuilder::Recipe* recipe : spreader.recipes()) {
       const Type& type = recipe->measure.types.output;
       if (!type.native().is_number())
-        refuse(R"(its measures must be numbers, and would be {}; set "as", such as to "float64")", type.name());
+        refuse(R"(its measures must be numbers, and would be {}; set {}, such as to "float64")", type.name(),
+               Setting{"as"});
     }
   }
 

@@ -29,8 +29,8 @@ class Discovery : public Stateful<Batch> {
     found_.push_back(keys.take(new_rows).compact());
     if (const auto& near = spreader_.builder.near_slots()) near->add(found_.back());
     if (seen_.size() * spreader_.recipes().size() > spreader_.options().max_columns) {
-      fail("the data gives more than max_columns ({}) columns; check \"on\", or raise the limit",
-           spreader_.options().max_columns);
+      fail("the data gives more than {} ({}) columns; check {}, or raise the limit", Diagnostic::bare("max_columns"),
+           spreader_.options().max_columns, Setting{"on"});
     }
   }
 
@@ -42,7 +42,7 @@ class Discovery : public Stateful<Batch> {
     try {
       spreader_.check_names();
     } catch (const PackageError& error) {
-      fail("{}", error.what());  // the data is at fault, not the package
+      fail("{}", error.diagnostic());  // the data is at fault, not the package
     }
     return std::move(spreader_).finish(found_.empty(), !reference_);
   }
@@ -81,7 +81,7 @@ class Discovery : public Stateful<Batch> {
     const Type& type = spreader_.builder.on()[0].field.type;
     return named.with({widen(named.columns[0], reference_.value_or(Field()).type, type.is_text() ? Type() : type)});
   } catch (const RunError& error) {
-    throw error.reworded(fmt::format("measures_from: {}", error.what()));
+    throw error.reworded(diagnose("measures_from: {}", error.diagnostic));
   }
 
   Spreader spreader_;

@@ -20,11 +20,14 @@ class Pivot : public Component {
   void check() const override {
     if (spread_.on.empty()) refuse("on: give at least one value");
     if (spread_.values.empty() && !spread_.columns)
-      refuse(R"(values: is required unless each of "columns" has a "value")");
+      refuse("values: is required unless each of {} has a {}", Setting{"columns"}, Setting{"value"});
   }
 
+  RowScope row_scope() const override { return RowScope::each_set; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
-    Spreader spreader(spread_, {"values", "columns", R"(change "names" or "columns")"}, binding);
+    Spreader spreader(spread_, {"values", "columns", diagnose("change {} or {}", Setting{"names"}, Setting{"columns"})},
+                      binding);
     if (pass_) binding.attempt("pass", [&] { spreader.builder.add_passed(*pass_); });
     binding.attempt("keys", [&] { keys_ ? spreader.builder.add_keys(*keys_) : spreader.builder.add_remaining_keys(); });
     if (!binding.empty()) return nullptr;

@@ -47,7 +47,7 @@ class Spreader {
   struct Wording {
     std::string_view values;
     std::string_view columns;
-    std::string_view advice;
+    Diagnostic advice;
   };
 
   /// Binds `on`, `values` and the listed columns. The caller then adds the keys to `builder`.

@@ -176,9 +176,8 @@ class Decoder : public ByteStream {
     const std::string_view start = view(input_);
     std::string name = with_byte_order(name_, start);
     if (name == name_ + "BE" && !start.starts_with("\xFE\xFF") && !start.starts_with('\0')) {
-      fail(
-          R"(the file has no byte order mark; set "encoding": "{0}LE", as is usual on Windows, or else set "encoding": "{0}BE")",
-          name_);
+      fail("the file has no byte order mark; set {}, as is usual on Windows, or else set {}",
+           Setting{"encoding", quote(name_ + "LE")}, Setting{"encoding", quote(name_ + "BE")});
     }
     return name;
   }
@@ -208,9 +207,9 @@ std::string Encoding::escape(std::string_view text) const {
   return escaped;
 }
 
-std::string Encoding::describe_bad(std::string_view text) const {
-  return fmt::format(R"({} is not {}; set "encoding" to the file's, such as "windows-1252" or "UTF-16")",
-                     quote(escape(text)), name);
+Diagnostic Encoding::describe_bad(std::string_view text) const {
+  return diagnose(R"({} is not {}; set {} to the file's, such as "windows-1252" or "UTF-16")", quote(escape(text)),
+                  name, Setting{"encoding"});
 }
 
 std::string Encoding::preamble() const {

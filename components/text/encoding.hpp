@@ -19,7 +19,7 @@ struct Encoding {
   std::unique_ptr<ByteStream> decode(std::unique_ptr<ByteStream> stream) const;
   /// Decoded text with each bad byte of the file as \xNN.
   std::string escape(std::string_view text) const;
-  std::string describe_bad(std::string_view text) const;
+  Diagnostic describe_bad(std::string_view text) const;
 
   /// What a file starts with, such as UTF-16's byte order mark.
   std::string preamble() const;

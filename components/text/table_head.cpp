@@ -145,7 +145,7 @@ Schema distinct_columns(const std::vector<std::string>& names) {
 }
 
 /// Tells of a missing column that its name stands in one of `rows`.
-std::function<std::string(std::string_view)> finder_of_names(std::span<const SampleRow> rows) {
+std::function<Diagnostic(std::string_view)> finder_of_names(std::span<const SampleRow> rows) {
   std::vector<SampleRow> later;
   for (size_t row = 0, cells = 0; row < rows.size() && cells < kMostRemembered; ++row) {
     cells += later.emplace_back(rows[row]).cells.size();
@@ -163,10 +163,10 @@ std::function<std::string(std::string_view)> finder_of_names(std::span<const Sam
         return at != std::string::npos && is_edge(at - 1) && is_edge(at + wanted.size());
       };
       if (std::ranges::none_of(row.cells, holds_name)) continue;
-      return fmt::format(R"(, but that name stands on line {}; if that is the header, set "skip": {})", row.line,
-                         row.line - 1);
+      return diagnose(", but that name stands on line {}; if that is the header, set {}", row.line,
+                      Setting{"skip", std::to_string(row.line - 1)});
     }
-    return std::string();
+    return Diagnostic();
   };
 }
 
@@ -212,39 +212,37 @@ size_t find_header(std::span<const SampleRow> sample, const HeadOptions& options
 }
 
 TableHead::TableHead(std::span<const SampleRow> sample, size_t header, const HeadOptions& options,
-                     std::string_view file, Context& context, Setting setting)
+                     std::string_view file, Context& context, Placement placement)
     : options_(&options), context_(&context) {
   const auto table = sample.subspan(std::min(header, sample.size()));
   const auto body = table.subspan(std::min(options.header_rows(), table.size()));
-  const std::vector<std::string> names = column_names(table, options, setting.labels_extend);
+  const std::vector<std::string> names = column_names(table, options, placement.labels_extend);
   columns = distinct_columns(names);
   columns.explain_missing = finder_of_names(body);
   if (options.header_rows() == 0) return;
 
   if (const SampleRow& title = sample[first_filled(sample)]; title.line < table[0].line) {
-    const size_t lines = table[0].line - setting.first_line;
+    const size_t lines = table[0].line - placement.first_line;
     context.lines_skipped += lines;
-    context.warn(
-        Warning::Code::titles,
-        fmt::format(R"({}: took what stands above line {} for titles, from {} on; to confirm that, set "skip": {})",
-                    file, table[0].line, quote(title.first_filled_cell()), lines));
+    context.warn(Warning::Code::titles,
+                 diagnose("{}: took what stands above line {} for titles, from {} on; to confirm that, set {}", file,
+                          table[0].line, quote(title.first_filled_cell()), Setting{"skip", std::to_string(lines)}));
   }
   const bool looks_like_data =
       !options.header && table[0].has_values() && HeaderEvidence::of(table[0], body).shows_data();
   if (looks_like_data) {
-    context.warn(
-        Warning::Code::header_like_data,
-        fmt::format(R"({}, line {}: took the row that starts with {} for the header, though it looks like data; )"
-                    R"(if it is data, set "header": 0, or else set "header": 1)",
-                    file, table[0].line, quote(table[0].first_filled_cell())));
+    context.warn(Warning::Code::header_like_data,
+                 diagnose("{}, line {}: took the row that starts with {} for the header, though it looks like data; "
+                          "if it is data, set {}, or else set {}",
+                          file, table[0].line, quote(table[0].first_filled_cell()), Setting{"header", "0"},
+                          Setting{"header", "1"}));
   }
   if (const auto [name, changed] = std::ranges::mismatch(names, columns, {}, {}, &Field::name);
       name != names.end() && options.names.empty()) {
     context.warn(
         Warning::Code::repeated_name,
-        fmt::format(
-            R"({}, line {}: the name {} is repeated, so column {} is called {}; to name it yourself, set "names")",
-            file, table[0].line, quote(*name), name - names.begin() + 1, quote(changed->name)));
+        diagnose("{}, line {}: the name {} is repeated, so column {} is called {}; to name it yourself, set {}", file,
+                 table[0].line, quote(*name), name - names.begin() + 1, quote(changed->name), Setting{"names"}));
   }
   // A lone value may equal its column's name by chance.
   watches_for_header_ = options.repeated_header ? options.repeated_header == RepeatedHeader::drop : !looks_like_data;
@@ -254,18 +252,18 @@ TableHead::TableHead(std::span<const SampleRow> sample, size_t header, const Hea
 void TableHead::note_repeated_header(Origin origin) const {
   if (options_->repeated_header || context_->has_warned(Warning::Code::repeated_header)) return;
   context_->warn(Warning::Code::repeated_header,
-                 fmt::format(R"({}: the header returns among the rows, and is {} wherever it does; )"
-                             R"(set "repeated_header": "drop", or else set "repeated_header": "keep")",
-                             context_->run.origins.describe(origin), drops_header_ ? "dropped" : "kept as a value"));
+                 diagnose("{}: the header returns among the rows, and is {} wherever it does; "
+                          "set {}, or else set {}",
+                          context_->run.origins.describe(origin), drops_header_ ? "dropped" : "kept as a value",
+                          Setting{"repeated_header", R"("drop")"}, Setting{"repeated_header", R"("keep")"}));
 }
 
 void TableHead::note_last_row(std::string_view label, Origin origin) const {
   if (options_->footer || !labels_total(label)) return;
   context_->warn(
       Warning::Code::total_row,
-      fmt::format(
-          R"({}: the last row is labelled {}, and is read as data; to leave it out, set "footer": 1, or else set "footer": 0)",
-          context_->run.origins.describe(origin), quote(label)));
+      diagnose("{}: the last row is labelled {}, and is read as data; to leave it out, set {}, or else set {}",
+               context_->run.origins.describe(origin), quote(label), Setting{"footer", "1"}, Setting{"footer", "0"}));
 }
 
 }  // namespace rowturn

@@ -33,14 +33,14 @@ size_t find_header(std::span<const SampleRow> sample, const HeadOptions& options
 /// The head of one table, and what its rows are to be watched for.
 class TableHead {
  public:
-  struct Setting {
+  struct Placement {
     size_t first_line = 1;      ///< from which `skip` counts
     bool labels_extend = true;  ///< an upper label also stands for the empty cells to its right
   };
 
   /// Names the columns after the rows from `header` on, counts the titles above them, and warns of what is doubtful.
   TableHead(std::span<const SampleRow> sample, size_t header, const HeadOptions& options, std::string_view file,
-            Context& context, Setting setting);
+            Context& context, Placement placement);
 
   Schema columns;  ///< without nameless last ones that are empty
 

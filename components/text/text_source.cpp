@@ -56,7 +56,8 @@ std::unique_ptr<TextInput> TextSource::open(size_t file, size_t skip, size_t lon
   for (size_t line = 0; line < skip && above < text.size(); ++line) {
     const size_t size = first_line(text.substr(above), input->ended()).size();
     if (size == 0)
-      fail("{}, line {} is longer than max_record ({})", files[file].name, line + 1, ByteSize{longest}.text());
+      fail("{}, line {} is longer than {} ({})", files[file].name, line + 1, Diagnostic::bare("max_record"),
+           ByteSize{longest}.text());
     above += size;
   }
   input->consume(above);
@@ -189,7 +190,7 @@ void TextSource::in_order(Work& /*work*/, Block& block) {
   block.first = std::exchange(next_line_, next_line_ + static_cast<Origin>(whole.lines));
   const std::string_view rest = text.substr(whole.size);
   if (whole.overlong || (body.footer > 0 && rest.size() / 2 / (body.footer + 1) > body.dialect.max_record)) {
-    fail("{} is longer than max_record ({})", context.run.origins.describe(next_line_),
+    fail("{} is longer than {} ({})", context.run.origins.describe(next_line_), Diagnostic::bare("max_record"),
          ByteSize{body.dialect.max_record}.text());
   }
   if (whole.records > 0) record_bytes_ = whole.size / whole.records;

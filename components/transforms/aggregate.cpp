@@ -31,6 +31,8 @@ class Aggregation : public Component {
     key_options_.declare(options);
   }
 
+  RowScope row_scope() const override { return RowScope::each_set; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     LayoutBuilder builder(binding.input(), key_options_, binding.context);
     const Row slot = builder.add_slots({}, 1)[0];

@@ -12,6 +12,8 @@ class Derive : public Component {
                      "Name to expression. A new column goes last; a known one is replaced in place.");
   }
 
+  RowScope row_scope() const override { return RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     const Schema& input = binding.input();
     std::vector<Field> fields = input.fields();

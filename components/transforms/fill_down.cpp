@@ -19,7 +19,7 @@ class FillingDown : public Stateful<std::vector<Column>> {
     for (size_t i = 0; i < columns_.size(); ++i) {
       const Column& column = work.input.columns[columns_[i].column];
       const Validity valid(column);
-      size_t end = is_left_out(column) ? 0 : work.input.rows;
+      size_t end = has_no_values(column) ? 0 : work.input.rows;
       while (end > 0 && !valid[end - 1]) --end;
       if (end > 0) last_[i] = compact(slice(column, end - 1, 1));
     }

@@ -9,6 +9,8 @@ class Filter : public Component {
  public:
   void declare(Options& options) override { options.required("where", where_, "The condition that a row must meet."); }
 
+  RowScope row_scope() const override { return RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     const BoundValue condition = for_option(
         "where", [&] { return BoundValue::of_condition(where_.text, binding.input(), binding.context.run); });

@@ -63,7 +63,7 @@ class InlineSource : public Component {
       TextBuilder cells;
       for (const std::vector<Json>& row : rows_) {
         const Constant cell = for_option("rows", [&] { return Constant::of(row[specs.size()]); });
-        if (is_left_out(cell.column)) {
+        if (has_no_values(cell.column)) {
           cells.add_null();
         } else {
           kinds.add(cell.type.kind, cell.text);

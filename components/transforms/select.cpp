@@ -41,6 +41,8 @@ class Select : public Component {
     options.optional("rename", rename_, "Old name to new name.");
   }
 
+  RowScope row_scope() const override { return RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     const Schema& input = binding.input();
     std::vector<Picked> picked =

@@ -40,6 +40,8 @@ class Split : public Component {
     }
   }
 
+  RowScope row_scope() const override { return RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     std::vector<BoundValue> conditions;
     for (const auto& entry : cases_) {

@@ -10,6 +10,8 @@ class Union : public Component {
  public:
   void declare(Options& /*options*/) override {}
 
+  RowScope row_scope() const override { return RowScope::each_row; }
+
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     MergedColumns merged;
     for (size_t i = 0; i < binding.inputs.size(); ++i) {

@@ -50,13 +50,15 @@ class Unpivot : public Component {
 
   void check() const override {
     if ((columns_ ? 1 : 0) + (groups_ ? 1 : 0) + (statement_ ? 1 : 0) != 1)
-      refuse(R"(give one of "columns", "groups" and "statement")");
-    if (name_pattern_ && !columns_) refuse(R"(name_pattern: it goes with "columns")");
+      refuse("give one of {}, {} and {}", Setting{"columns"}, Setting{"groups"}, Setting{"statement"});
+    if (name_pattern_ && !columns_) refuse("name_pattern: it goes with {}", Setting{"columns"});
     if (name_pattern_ && name_pattern_->regex->NamedCapturingGroups().empty())
       refuse("name_pattern: it needs a named group, as in (?P<year>\\d+)");
     if (groups_ && groups_->empty()) refuse("groups: give at least one");
     if (statement_) for_option("statement", [&] { return parse_statement(*statement_); });
   }
+
+  RowScope row_scope() const override { return RowScope::each_row; }
 
   std::unique_ptr<Operator> bind(Binding& binding) const override {
     const Schema& input = binding.input();
@@ -102,8 +104,8 @@ class Unpivot : public Component {
       NewColumn& column = plan.columns[i];
       column.holds_values = i >= parts.size();
       if (column.name.empty() || std::ranges::count(plan.columns, column.name, &NewColumn::name) > 1) {
-        refuse(R"(the new columns need different names, and one is {}; see "name", "value" and "name_pattern")",
-               quote(column.name));
+        refuse("the new columns need different names, and one is {}; see {}, {} and {}", quote(column.name),
+               Setting{"name"}, Setting{"value"}, Setting{"name_pattern"});
       }
     }
   }

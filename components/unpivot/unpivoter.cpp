@@ -17,7 +17,7 @@ bool is_small_constant(const BoundValue& entry) {
 /// The type in which a column's entries meet. Constants adapt to the columns where they do not meet them.
 Type common_type(const NewColumn& column) {
   const auto fits_a_float = [](const auto& entry) {
-    return !entry || is_small_constant(*entry) || (entry->constant && is_left_out(entry->constant->column));
+    return !entry || is_small_constant(*entry) || (entry->constant && has_no_values(entry->constant->column));
   };
   const auto is_float = [](const auto& entry) { return entry && entry->field.type.kind == Kind::float64; };
   if (std::ranges::all_of(column.entries, fits_a_float) && std::ranges::any_of(column.entries, is_float))
@@ -32,10 +32,9 @@ Type common_type(const NewColumn& column) {
       std::optional<Type> both = type ? meet(*type, entry->field.type) : entry->field.type;
       if (!both && adapts && Problems().attempt({}, [&] { entry->constant->as({*type}); })) continue;
       if (!both) {
-        refuse(
-            R"({} ({}) and {} ({}) would meet in {}, and no type holds both; convert them with "types": {{{}: ...}})",
-            shown(*decider), type->name(), shown(*entry), entry->field.type.name(), quote(column.name),
-            quote(column.name));
+        refuse(R"({} ({}) and {} ({}) would meet in {}, and no type holds both; convert them with {})", shown(*decider),
+               type->name(), shown(*entry), entry->field.type.name(), quote(column.name),
+               Setting{"types", fmt::format("{{{}: ...}}", quote(column.name))});
       }
       if (type != both) decider = &*entry;
       type = std::move(both);
@@ -75,8 +74,8 @@ class Unpivoter : public Operator {
     auto place = plan_.kept_first ? fields.begin() : fields.end();
     for (const Picked& kept : plan_.kept) {
       if (made.find_exactly(kept.name)) {
-        binding.add({}, fmt::format(R"(the kept column {} has the name of a new one; change "name", "value" or "keep")",
-                                    quote(kept.name)));
+        binding.add({}, diagnose("the kept column {} has the name of a new one; change {}, {} or {}", quote(kept.name),
+                                 Setting{"name"}, Setting{"value"}, Setting{"keep"}));
       }
       place =
           fields.insert(place, {kept.name, binding.input()[kept.column].type, binding.input()[kept.column].origin}) + 1;

@@ -63,7 +63,7 @@ RawVector<uint8_t> pack_bits(MaskView mask) {
 }
 
 bool has_nulls(const Column& column) {
-  if (column->valid == nullptr) return is_left_out(column) && length(column) > 0;
+  if (column->valid == nullptr) return has_no_values(column) && length(column) > 0;
   const size_t end = column->offset + length(column);
   for (size_t bit = column->offset; bit < end; bit += 8 - bit % 8) {
     const unsigned own = (1U << std::min(8 - bit % 8, end - bit)) - 1;
@@ -74,7 +74,7 @@ bool has_nulls(const Column& column) {
 
 size_t weight(const Column& column) {
   const size_t rows = length(column);
-  if (rows == 0 || is_left_out(column)) return 0;
+  if (rows == 0 || has_no_values(column)) return 0;
   if (const size_t width = value_width(column)) return rows * width;
   if (column->dictionary) return weight_of_indices(column);
   if (holds_text(column)) return rows * 4 + column->first<int32_t>()[rows] - column->first<int32_t>()[0];
@@ -83,6 +83,7 @@ size_t weight(const Column& column) {
 }
 
 Texts::Texts(const Column& column) : valid(column), size_(length(column)) {
+  ROWTURN_ASSERT(!is_pruned(column));
   const Column& base = column->dictionary ? column->dictionary : column;
   if (column->dictionary) indices = column->first<int32_t>();
   static constexpr int32_t kNoEntries = 0;
@@ -102,11 +103,12 @@ std::string_view text_of_row(const Column& column, size_t row) {
 }
 
 Mask valid_mask(const Column& column, size_t first, size_t count) {
-  if (Validity(column).all()) return {count, is_left_out(column) ? uint8_t{0} : uint8_t{1}};
+  if (Validity(column).all()) return {count, has_no_values(column) ? uint8_t{0} : uint8_t{1}};
   return unpack_bits(column->valid, column->offset + first, count);
 }
 
 Mask bools_of(const Column& column) {
+  ROWTURN_ASSERT(!is_pruned(column));
   return unpack_bits(static_cast<const uint8_t*>(column->values), column->offset, length(column));
 }
 
@@ -152,17 +154,24 @@ Column make_bools(MaskView values, MaskView valid) {
 }
 
 Column make_nulls(const Type& type, size_t rows) {
-  if (type.kind == Kind::other) return type.is_null() ? make_left_out(rows) : type.foreign->nulls(rows);
+  if (type.kind == Kind::other)
+    return type.is_null() ? std::make_shared<Array>(Array{.rows = rows}) : type.foreign->nulls(rows);
   const Mask none(rows, 0);
   if (type.is_text()) return make_texts({rows + 1, 0}, {}, none);
   if (type.kind == Kind::boolean) return make_bools(none, none);
   return with_value_type(type.kind, [&]<class T>(T zero) { return make_values(RawVector<T>(rows, zero), none); });
 }
 
-Column make_left_out(size_t rows) { return std::make_shared<Array>(Array{.rows = rows}); }
+Column make_pruned(size_t rows) {
+  return std::make_shared<Array>(Array{.layout = Array::Layout::pruned, .rows = rows});
+}
+
+Column resized(const Column& without_values, size_t rows) {
+  return std::make_shared<Array>(Array{.layout = without_values->layout, .rows = rows});
+}
 
 Column keep_valid(const Column& column, MaskView valid) {
-  if (valid.empty() || is_left_out(column)) return column;
+  if (valid.empty() || has_no_values(column)) return column;
   if (column->layout == Array::Layout::foreign) {
     Rows kept = row_range(0, length(column));
     std::ranges::transform(kept, valid, kept.begin(), [](Row row, uint8_t stays) { return stays != 0 ? row : kNoRow; });

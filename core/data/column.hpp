@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "core/assert.hpp"
 #include "core/data/raw_vector.hpp"
 #include "core/data/type.hpp"
 
@@ -13,15 +14,16 @@ namespace rowturn {
 /// Rows in one of Arrow's memory layouts, so that they pass to and from Arrow without a copy.
 struct Array {
   enum class Layout : uint8_t {
-    left_out,  ///< all null, and takes no memory: for a column that nothing downstream reads
-    values,    ///< of 1, 2, 4, 8 or 16 bytes each
+    nulls,   ///< of the type `null`; it takes no memory
+    pruned,  ///< nothing downstream reads it, and reading it is a failed assertion
+    values,  ///< of 1, 2, 4, 8 or 16 bytes each
     bits,
     texts,    ///< int32 offsets into `bytes`
     indices,  ///< int32 rows of `dictionary`, which has the `texts` layout
     foreign,  ///< any other
   };
 
-  Layout layout = Layout::left_out;
+  Layout layout = Layout::nulls;
   uint8_t width = 0;  ///< in the `values` layout
   size_t rows = 0;
   size_t offset = 0;               ///< the position of the first row in `valid` and `values`
@@ -56,7 +58,8 @@ inline size_t length(const Column& column) { return column->rows; }
 inline bool holds_text(const Column& column) {
   return column->layout == Array::Layout::texts || column->layout == Array::Layout::indices;
 }
-inline bool is_left_out(const Column& column) { return column->layout == Array::Layout::left_out; }
+inline bool is_pruned(const Column& column) { return column->layout == Array::Layout::pruned; }
+inline bool has_no_values(const Column& column) { return column->layout == Array::Layout::nulls || is_pruned(column); }
 bool has_nulls(const Column& column);
 /// The bytes in one value, or 0 if the values are not plain runs of 1, 2, 4, 8 or 16 bytes.
 inline size_t value_width(const Column& column) { return column->width; }
@@ -67,6 +70,7 @@ size_t weight(const Column& column);
 
 template <class T>
 std::span<const T> values_of(const Column& column) {
+  ROWTURN_ASSERT(!is_pruned(column));
   return {column->first<T>(), length(column)};
 }
 
@@ -157,7 +161,9 @@ Column make_column(const Type& type, RawVector<T> values, MaskView valid = {}) {
 
 Column make_bools(MaskView values, MaskView valid = {});
 Column make_nulls(const Type& type, size_t rows);
-Column make_left_out(size_t rows);
+Column make_pruned(size_t rows);
+/// A column that has no values, with another number of rows.
+Column resized(const Column& without_values, size_t rows);
 /// `column` with the rows outside `valid` made null.
 Column keep_valid(const Column& column, MaskView valid);
 
@@ -186,6 +192,7 @@ class TextBuilder {
   void add_nulls_up_to(size_t rows) {
     while (valid_.size() < rows) add_null();
   }
+  size_t bytes() const { return bytes_.size(); }
   Column finish() &&;
 
  private:

@@ -121,7 +121,7 @@ Column slice(const Column& column, size_t first, size_t count) {
 }
 
 Column take(const Column& column, std::span<const Row> rows) {
-  if (is_left_out(column)) return make_left_out(rows.size());
+  if (has_no_values(column)) return resized(column, rows.size());
   if (length(column) == 0) return nulls_like(column, rows.size());
   if (holds_text(column)) return take_texts(column, rows);
   if (column->layout == Array::Layout::bits) return take_bits(column, rows);
@@ -163,7 +163,7 @@ Column concatenate(std::span<const Column> parts) {
   if (parts.size() == 1) return parts[0];
   size_t rows = 0;
   for (const Column& part : parts) rows += length(part);
-  if (std::ranges::any_of(parts, is_left_out)) return make_left_out(rows);
+  if (const auto empty = std::ranges::find_if(parts, has_no_values); empty != parts.end()) return resized(*empty, rows);
   const auto shares_dictionary = [&](const Column& part) {
     return part->dictionary && part->dictionary == parts[0]->dictionary;
   };
@@ -182,7 +182,7 @@ Column concatenate(std::span<const Column> parts) {
 }
 
 uint32_t ChunkedColumn::add(Column chunk) {
-  any_left_out_ = any_left_out_ || is_left_out(chunk);
+  if (has_no_values(chunk)) without_values_ = chunk;
   valid_.emplace_back(chunk);
   if (holds_text(chunk)) texts_.emplace_back(chunk);
   if (const size_t width = value_width(chunk)) values_.push_back(first_value(chunk, width));
@@ -194,7 +194,7 @@ uint32_t ChunkedColumn::add(Column chunk) {
 
 Column ChunkedColumn::gather(std::span<const RowRef> refs) const {
   if (chunks_.empty()) return make_nulls(type_, refs.size());
-  if (any_left_out_) return make_left_out(refs.size());
+  if (without_values_) return resized(without_values_, refs.size());
   if (texts_.size() == chunks_.size()) return gather_texts(refs);
   if (values_.size() != chunks_.size()) return gather_any(refs);
   return with_width(value_width(chunks_[0]), [&]<class T>(T) { return gather_values<T>(refs); });

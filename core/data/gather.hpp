@@ -63,7 +63,7 @@ class ChunkedColumn {
   std::vector<Validity> valid_;
   std::vector<Texts> texts_;
   std::vector<const uint8_t*> values_;
-  bool any_left_out_ = false;
+  Column without_values_;  ///< such a chunk, if there is one
   size_t rows_ = 0;
   size_t bytes_ = 0;
 };

@@ -18,8 +18,8 @@ void MergedColumns::add(const Schema& table, std::string_view table_name) {
     }
     const auto both = meet(schema_[*known].type, field.type);
     if (!both) {
-      refuse(R"(column {} is {} in {}, and {} before it; give it one type with "types")", quote(field.name),
-             field.type.name(), table_name, schema_[*known].type.name());
+      refuse("column {} is {} in {}, and {} before it; give it one type with {}", quote(field.name), field.type.name(),
+             table_name, schema_[*known].type.name(), Setting{"types"});
     }
     schema_.set_type(*known, *both);
     places[*known] = {position, field.type};

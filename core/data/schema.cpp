@@ -39,8 +39,8 @@ size_t Schema::column(std::string_view name) const {
   if (loose_.contains(fold_case(trim(name)))) {
     refuse("{} matches several columns that differ only in case; spell one exactly", quote(name));
   }
-  const std::string reason = explain_missing ? explain_missing(name) : "";
-  refuse("there is no column {}{}", quote(name), reason.empty() ? suggest(name, names()) : reason);
+  const Diagnostic reason = explain_missing ? explain_missing(name) : "";
+  refuse("there is no column {}{}", quote(name), reason.text.empty() ? suggest(name, names()) : reason);
 }
 
 std::string Schema::free_name(const std::string& name) const {
@@ -59,9 +59,9 @@ void Schema::check_names() const {
 
 void require_declared(const Field& field, std::string_view action) {
   if (field.type.kind != Kind::undeclared) return;
-  refuse(R"(cannot {} {}, whose type is undeclared; add "types": {{{}: "int64"}} to its source, or another type)"
+  refuse(R"(cannot {} {}, whose type is undeclared; add {}, or another type)"
          R"( ("string" orders it as text; == compares it with a text in quotes))",
-         action, quote(field.name), quote(field.name));
+         action, quote(field.name), Setting{"types", fmt::format(R"({{{}: "int64"}})", quote(field.name)), true});
 }
 
 }  // namespace rowturn

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/data/type.hpp"
+#include "core/diagnostic.hpp"
 
 namespace rowturn {
 
@@ -50,7 +51,7 @@ class Schema {
   /// Set where a discovery found no columns, so that a selector may match nothing.
   bool found_nothing = false;
   /// Lets a source say more about a name that is missing.
-  std::function<std::string(std::string_view)> explain_missing;
+  std::function<Diagnostic(std::string_view)> explain_missing;
 
  private:
   std::vector<Field> fields_;

@@ -29,10 +29,12 @@ void declare_marks(Options& options, NumberMarks& marks) {
 }
 
 void check_marks(const NumberMarks& marks) {
-  if (marks.decimal != 0 && marks.decimal != '.' && marks.decimal != ',') refuse(R"("decimal" must be "." or ",")");
-  if (marks.thousands == std::string(1, marks.decimal)) refuse(R"("decimal" and "thousands" must differ)");
+  if (marks.decimal != 0 && marks.decimal != '.' && marks.decimal != ',')
+    refuse(R"({} must be "." or ",")", Setting{"decimal"});
+  if (marks.thousands == std::string(1, marks.decimal))
+    refuse("{} and {} must differ", Setting{"decimal"}, Setting{"thousands"});
   if (count_characters(marks.thousands) > 1 || marks.thousands.find_first_of("0123456789eE+-") != std::string::npos) {
-    refuse(R"("thousands" must be one mark, such as "," or " ")");
+    refuse(R"({} must be one mark, such as "," or " ")", Setting{"thousands"});
   }
 }
 
@@ -46,7 +48,8 @@ void read_option(const Json& json, TypeSpec& spec, Reading& reading) {
   check_marks(spec.marks);
   check_moment_format(spec.format);
   if (!spec.format.empty() && !spec.infer && !spec.type.is_moment() && spec.type.kind != Kind::string) {
-    refuse(R"("format" is for dates and timestamps; for numbers, set "decimal" and "thousands")");
+    refuse("{} is for dates and timestamps; for numbers, set {} and {}", Setting{"format"}, Setting{"decimal"},
+           Setting{"thousands"});
   }
 }
 
@@ -98,7 +101,7 @@ std::vector<std::optional<TypeSpec>> Types::of(const Schema& schema) const {
 
 Constant Constant::of(const Json& json) {
   if (!json.is_primitive()) refuse_value(json, "a text, a number, a bool or null");
-  if (json.is_null()) return {make_left_out(1), Type::null(), "null"};
+  if (json.is_null()) return {make_nulls(Type::null(), 1), Type::null(), "null"};
   Type type{Kind::string};
   if (json.is_boolean()) type = {Kind::boolean};
   if (json.is_number()) type = {json.is_number_float() ? Kind::float64 : Kind::int64};
@@ -107,7 +110,7 @@ Constant Constant::of(const Json& json) {
 }
 
 Column Constant::as(const TypeSpec& spec) const {
-  if (is_left_out(column)) return make_nulls(spec.type, 1);
+  if (has_no_values(column)) return make_nulls(spec.type, 1);
   if (spec.type.is_null()) refuse("only null fits a column of nulls, not {}", quote(text));
   if (spec.type.kind == Kind::other && !spec.type.is_clocked()) {
     const Type through = spec.type.native() == spec.type ? Type() : spec.type.native();

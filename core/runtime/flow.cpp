@@ -30,16 +30,15 @@ void Flow::tell_of_operators(Planner& planner) const {
   }
 }
 
-Plan Flow::plan() const {
+bool Flow::plan(std::vector<PlannedPipeline>& pipelines) const {
   Planner planner(graph_);
   tell_of_operators(planner);
-  Plan plan;
+
   while (auto pipeline = planner.next()) {
     const auto finds_columns = [&](size_t node) { return nodes()[node].schemas.empty(); };
-    if (std::ranges::any_of(plan.pipelines.emplace_back(std::move(*pipeline)).built_nodes, finds_columns)) break;
+    if (std::ranges::any_of(pipelines.emplace_back(std::move(*pipeline)).built_nodes, finds_columns)) break;
   }
-  plan.is_whole = planner.is_finished();
-  return plan;
+  return planner.is_finished();
 }
 
 void Flow::execute(ThreadPool& pool, const std::function<void()>& after_chunk) {
@@ -62,7 +61,7 @@ void Flow::execute(ThreadPool& pool, const std::function<void()>& after_chunk) {
 }
 
 Stage Flow::stage_of(const PlannedStep& step) {
-  using enum PlannedStep::Action;
+  using enum StepAction;
   BoundNode& node = binder_.nodes[step.node];
   Stage stage{.op = node.op.get(), .context = &node.context, .stats = &node.stats, .inlet = step.inlet};
   stage.counts = step.action == read     ? Stage::Counts::source
@@ -99,10 +98,10 @@ void Flow::run_pipeline(const PlannedPipeline& planned, ThreadPool& pool, const 
     run_chunks(pipeline, run_, pool);
     pipeline.stages[0].op = node.op.get();
   };
-  if (first.action == PlannedStep::Action::replay) {
+  if (first.action == StepAction::replay) {
     Replay replay(std::move(spoolers_.extract({first.node, first.inlet}).mapped()->batches));
     run_from(replay, {binder_.schema_of(node.declared.ports_read()[first.inlet])});
-  } else if (first.action == PlannedStep::Action::drain) {
+  } else if (first.action == StepAction::drain) {
     while (true) {
       std::unique_ptr<Source> source;
       on_behalf_of(node.context, [&] { source = node.op->drain(); });

@@ -6,12 +6,6 @@
 
 namespace rowturn {
 
-/// What can be said of a run before it starts.
-struct Plan {
-  std::vector<PlannedPipeline> pipelines;
-  bool is_whole = false;  ///< else the rest depends on columns that only the data can tell
-};
-
 /// One run of a graph: binds its nodes, has them planned into pipelines, and runs those.
 class Flow {
  public:
@@ -20,8 +14,8 @@ class Flow {
 
   /// Binds every node that can be bound without reading rows, and adds what is wrong to `problems`.
   void bind(Problems& problems, bool read_standard_input) { binder_.bind(problems, read_standard_input); }
-  /// The pipelines of the nodes as they are bound now.
-  Plan plan() const;
+  /// Plans as far as the nodes are bound now. Returns whether that is all of the run.
+  bool plan(std::vector<PlannedPipeline>& pipelines) const;
   /// Runs every node to its end; the caller commits. `after_chunk` is called in order, on any thread.
   void execute(ThreadPool& pool, const std::function<void()>& after_chunk);
 

@@ -24,7 +24,7 @@ Batch error_rows(const Batch& input, const std::vector<Fault>& faults, const Con
     const Origin origin = input.origins[fault.row];
     if (origin - line_of(origin) != file) lead = context.run.origins.before_line(file = origin - line_of(origin));
     const fmt::format_int line(line_of(origin));
-    messages.add(message.assign(lead).append(line.data(), line.size()).append(": ").append(fault.message));
+    messages.add(message.assign(lead).append(line.data(), line.size()).append(": ").append(fault.message.text));
   }
   if (rows.empty()) return {};
   Batch batch = input.take(rows);
@@ -36,15 +36,15 @@ Batch error_rows(const Batch& input, const std::vector<Fault>& faults, const Con
   return batch;
 }
 
-std::string describe(const FaultSample& fault) {
-  return fmt::format("{}{}: {}", name_of(fault.code), fault.column.empty() ? "" : " in column " + quote(fault.column),
-                     fault.message);
+Diagnostic describe(const FaultSample& fault) {
+  return diagnose("{}{}: {}", name_of(fault.code), fault.column.empty() ? "" : " in column " + quote(fault.column),
+                  fault.message);
 }
 
-[[noreturn]] void fail_with_samples(const Counts& counts, const std::string& reason) {
-  std::string message = reason + ". The first:";
+[[noreturn]] void fail_with_samples(const Counts& counts, const Diagnostic& reason) {
+  Diagnostic message = diagnose("{}. The first:", reason);
   for (const FaultSample& fault : std::span(counts.samples).first(std::min(counts.samples.size(), Faults::kSamples))) {
-    message += "\n  " + describe(fault);
+    message = diagnose("{}\n  {}", message, describe(fault));
   }
   throw RunError(message);
 }
@@ -71,10 +71,10 @@ BatchStats BatchStats::of(Work& work, const Context& context) {
     const Disposition disposition = context.policy[fault.code];
     const auto code = static_cast<size_t>(fault.code);
     const bool fails = disposition == Disposition::fail;
-    if (!batch.fails && (fails || (!fault.message.empty() && sampled[code]++ < Faults::kSamples))) {
+    if (!batch.fails && (fails || (!fault.message.text.empty() && sampled[code]++ < Faults::kSamples))) {
       const Origin origin = work.input.origins[fault.row];
-      batch.samples.push_back({fault.code, fault.column, context.run.origins.describe(origin) + ": " + fault.message,
-                               line_of(origin),
+      batch.samples.push_back({fault.code, fault.column,
+                               diagnose("{}: {}", context.run.origins.describe(origin), fault.message), line_of(origin),
                                show_row(work.input, *context.error_columns, fault.row, kShownColumns)});
     }
     if (fails) failing_row = std::min(failing_row, fault.row);
@@ -100,11 +100,12 @@ void NodeStats::compare_marks(const PlacedSighting& sighting) {
   const auto doubtful = first_sightings_.find({sighting.column, either});
   const auto plain = first_sightings_.find({sighting.column, decimal_comma});
   if (doubtful == first_sightings_.end() || plain == first_sightings_.end()) return;
-  RunError error(fmt::format(
-      R"(the column {} is written in two ways: the point in {} ({}) could start decimals, but that would not fit {} ({}); )"
-      R"(set "thousands": "." if points group thousands, or else set "decimal": ".")",
-      quote(sighting.column), quote(doubtful->second.text), doubtful->second.place, quote(plain->second.text),
-      plain->second.place));
+  RunError error(
+      diagnose("the column {} is written in two ways: the point in {} ({}) could start decimals, but that would not "
+               "fit {} ({}); "
+               "set {} if points group thousands, or else set {}",
+               quote(sighting.column), quote(doubtful->second.text), doubtful->second.place, quote(plain->second.text),
+               plain->second.place, Setting{"thousands", R"(".")"}, Setting{"decimal", R"(".")"}));
   error.line = doubtful->second.line;
   throw RunError(error);
 }
@@ -125,14 +126,16 @@ void NodeStats::add(const BatchStats& batch, const ErrorPolicy& policy) {
     }
   }
   if (past_limit)
-    fail_with_samples(counts_, fmt::format("more rows have faults than max_errors ({}) allows", *policy.max_rows));
+    fail_with_samples(counts_, diagnose("more rows have faults than {} ({}) allows", Diagnostic::bare("max_errors"),
+                                        *policy.max_rows));
   if (!batch.fails) return;
 
   const FaultSample& fault = batch.samples.back();
   counts_.by_code[static_cast<size_t>(fault.code)] += 1;
-  RunError error(fmt::format(R"({}{}To go on, read this node's error output and set "on_error": {{"{}": "redirect"}}, )"
-                             R"(or set "on_error": {{"{}": "ignore"}}.)",
-                             describe(fault), '\n', name_of(fault.code), name_of(fault.code)));
+  RunError error(describe(fault));
+  error.hint = fmt::format(R"(To go on, read this node's error output and set "on_error": {{"{0}": "redirect"}}, )"
+                           R"(or set "on_error": {{"{0}": "ignore"}}.)",
+                           name_of(fault.code));
   error.code = fault.code;
   error.line = fault.line;
   throw RunError(error);
@@ -142,13 +145,14 @@ void NodeStats::close(const ErrorPolicy& policy, bool is_source) const {
   const Counts all = counts();
   const auto read = static_cast<double>(is_source ? all.rows_in - all.rows_dropped : all.rows_in);
   if (policy.max_percent && static_cast<double>(all.faulty()) * 100 > *policy.max_percent * read) {
-    fail_with_samples(all, fmt::format("{} of {} rows have faults, more than max_errors ({}%) allows", all.faulty(),
-                                       read, *policy.max_percent));
+    fail_with_samples(all, diagnose("{} of {} rows have faults, more than {} ({}%) allows", all.faulty(), read,
+                                    Diagnostic::bare("max_errors"), *policy.max_percent));
   }
   // Only a sink reports `rejected`. One that takes no row would replace its destination with nothing.
   const bool lost_rows = is_source ? all.faulty() > 0 : all.by_code[static_cast<size_t>(Code::rejected)] > 0;
   if (lost_rows && !policy.max_rows && !policy.max_percent && all.rows_out.front() == 0) {
-    fail_with_samples(all, R"(every row was rejected; if that is expected, set "max_errors": "100%")");
+    fail_with_samples(
+        all, diagnose("every row was rejected; if that is expected, set {}", Setting{"max_errors", R"("100%")"}));
   }
 }
 

@@ -16,7 +16,7 @@ Schema error_schema(const Schema& records);
 struct FaultSample {
   Code code;
   std::string column;
-  std::string message;  ///< starts with the file and line
+  Diagnostic message;  ///< starts with the file and line
   int64_t line;
   std::string row;  ///< its first values
 };

@@ -4,16 +4,14 @@
 
 namespace rowturn {
 
-using Action = PlannedStep::Action;
-
 /// Follows the rows of a first step to every node that they reach.
 class Planner::Draft {
  public:
   Draft(const Planner& planner, PlannedStep first) : planner_(planner) {
     pipeline.steps.push_back(first);
-    if (first.action == Action::replay) {
+    if (first.action == StepAction::replay) {
       feed(first.node, first.inlet, {0, 0, true}, true);
-    } else if (first.action == Action::learn) {
+    } else if (first.action == StepAction::learn) {
       pipeline.built_nodes.push_back(first.node);
     } else {
       open_outputs(0, true, true);
@@ -47,15 +45,15 @@ class Planner::Draft {
   /// `is_next` says that no earlier rows of this input are waiting.
   void feed(size_t node, size_t inlet, Stream stream, bool is_next) {
     const GraphNode& declared = (*planner_.graph_)[node];
-    const auto add = [&](Action action, bool ends) {
+    const auto add = [&](StepAction action, bool ends) {
       pipeline.steps.push_back({action, node, inlet, stream.step, stream.output, ends});
     };
     const Traits traits = planner_.nodes_[node].traits.value_or(Traits());
     const bool surveys = traits.builds && !declared.reference;
-    if (!planner_.can_take(node, inlet) || !(is_next || surveys)) return add(Action::spool, stream.ends);
-    add(traits.builds ? Action::build : Action::stream, stream.ends);
+    if (!planner_.can_take(node, inlet) || !(is_next || surveys)) return add(StepAction::spool, stream.ends);
+    add(traits.builds ? StepAction::build : StepAction::stream, stream.ends);
     if (traits.builds) {
-      if (surveys) add(Action::spool, stream.ends);
+      if (surveys) add(StepAction::spool, stream.ends);
       if (stream.ends) pipeline.built_nodes.push_back(node);
       return;
     }
@@ -90,19 +88,19 @@ bool Planner::can_take(size_t node, size_t inlet) const {
 std::optional<PlannedStep> Planner::first_step(size_t node) const {
   const Node& state = nodes_[node];
   if (!state.traits || state.ended) return std::nullopt;
-  if (state.inlets.empty()) return PlannedStep{state.traits->builds ? Action::learn : Action::read, node};
-  if (std::ranges::all_of(state.inlets, &Inlet::taken)) return PlannedStep{Action::drain, node};
+  if (state.inlets.empty()) return PlannedStep{state.traits->builds ? StepAction::learn : StepAction::read, node};
+  if (std::ranges::all_of(state.inlets, &Inlet::taken)) return PlannedStep{StepAction::drain, node};
   for (size_t inlet = 0; inlet < state.inlets.size(); ++inlet) {
     const Inlet& input = state.inlets[inlet];
     if (input.spooled && nodes_[input.from.node].ended && can_take(node, inlet))
-      return PlannedStep{Action::replay, node, inlet};
+      return PlannedStep{StepAction::replay, node, inlet};
   }
   return std::nullopt;
 }
 
 /// Whether it spools rows for a node that waits only for what other pipelines could do first.
 bool Planner::is_premature(const PlannedPipeline& pipeline) const {
-  if (!std::ranges::contains(pipeline.steps, Action::spool, &PlannedStep::action)) return false;
+  if (!std::ranges::contains(pipeline.steps, StepAction::spool, &PlannedStep::action)) return false;
   std::vector<bool> depends(nodes_.size());
   depends[pipeline.steps[0].node] = true;
   for (size_t node = pipeline.steps[0].node + 1; node < nodes_.size(); ++node) {
@@ -111,7 +109,7 @@ bool Planner::is_premature(const PlannedPipeline& pipeline) const {
   }
   return std::ranges::any_of(pipeline.steps, [&](const PlannedStep& step) {
     const Node& node = nodes_[step.node];
-    if (step.action != Action::spool || can_take(step.node, step.inlet)) return false;
+    if (step.action != StepAction::spool || can_take(step.node, step.inlet)) return false;
     for (size_t other = 0; other < node.inlets.size(); ++other) {
       const Inlet& inlet = node.inlets[other];
       const bool comes_first = !node.traits          ? !nodes_[inlet.from.node].knows_columns
@@ -144,11 +142,11 @@ void Planner::commit(PlannedPipeline& pipeline) {
     const auto earlier = std::exchange(node.last_pipeline, pipelines_);
     if (earlier && earlier != pipelines_ && !std::ranges::contains(pipeline.waits_for, *earlier))
       pipeline.waits_for.push_back(*earlier);
-    if (step.action == Action::spool || step.action == Action::replay)
-      node.inlets[step.inlet].spooled = step.action == Action::spool;
-    if (step.action == Action::stream || (step.action == Action::build && declared.reference))
+    if (step.action == StepAction::spool || step.action == StepAction::replay)
+      node.inlets[step.inlet].spooled = step.action == StepAction::spool;
+    if (step.action == StepAction::stream || (step.action == StepAction::build && declared.reference))
       node.inlets[step.inlet].taken = step.ends;
-    if (step.action == Action::stream) step.ends = step.ends && step.inlet + 1 == declared.inputs.size();
+    if (step.action == StepAction::stream) step.ends = step.ends && step.inlet + 1 == declared.inputs.size();
   }
   for (const size_t node : pipeline.built_nodes) {
     nodes_[node].traits = nodes_[node].knows_columns ? std::optional(Traits()) : std::nullopt;

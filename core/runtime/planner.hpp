@@ -1,24 +1,13 @@
 #pragma once
 
 #include "core/runtime/graph.hpp"
+#include "core/runtime/step_action.hpp"
 
 namespace rowturn {
 
 /// What one node does in one pipeline.
 struct PlannedStep {
-  enum class Action : uint8_t {
-    // A pipeline starts with one of these:
-    read,    ///< a source gives its rows
-    learn,   ///< a source reads its input, only to find its columns
-    drain,   ///< an operator gives what it has gathered
-    replay,  ///< the spooled rows of an input come back
-    // The others take the rows of an earlier step:
-    stream,
-    build,
-    spool,  ///< the node cannot take them yet, or will need them again
-  };
-
-  Action action;
+  StepAction action;
   size_t node;
   size_t inlet = 0;   ///< the reference, if there is one, is the last
   size_t parent = 0;  ///< the step that feeds it

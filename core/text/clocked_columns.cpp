@@ -6,7 +6,7 @@
 namespace rowturn {
 namespace {
 
-constexpr Flaw kTooFarOff{Code::overflow, "it lies too far off"};
+const Flaw kTooFarOff{Code::overflow, "it lies too far off"};
 
 /// Makes a column of `to`: `read(row, time)` gives each row's time, and `write(time, value)` its value.
 template <class T, class Read, class Write>
@@ -25,7 +25,7 @@ Column convert_times(const Column& column, const Type& from, const Type& to, Fau
     valid[row] = flaw->code == Code::truncation;
     faults.add(row, flaw->code, name, [&] {
       const std::string value = flaw == &kTooFarOff ? "a " + from.name() : show(column, from, row);
-      return fmt::format("cannot convert {} to {}: {}", value, to.name(), flaw->reason);
+      return diagnose("cannot convert {} to {}: {}", value, to.name(), flaw->reason);
     });
   }
   return make_column(to, std::move(values), valid);

@@ -77,7 +77,8 @@ TypeSpec TypeSpec::reading(const Type& from) const {
 }
 
 Column convert(const Column& column, const Type& from, const TypeSpec& to, Faults& faults, std::string_view name) {
-  if (is_left_out(column)) return make_nulls(to.type, length(column));
+  if (is_pruned(column)) return column;
+  if (has_no_values(column)) return make_nulls(to.type, length(column));
   if (!from.is_text() && !to.nulls.empty()) {
     TypeSpec plain = to;
     plain.nulls.clear();

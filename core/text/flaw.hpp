@@ -10,7 +10,7 @@ namespace rowturn {
 /// With `truncation` it still gives the value, cut.
 struct Flaw {
   Code code;
-  std::string_view reason;
+  Diagnostic reason;
 };
 
 }  // namespace rowturn

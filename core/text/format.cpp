@@ -258,7 +258,8 @@ char* format_values(const Column& column, const Type& type, const TextStyle& sty
 
 Column to_text(const Column& column, const Type& type, const TextStyle& style) {
   if (type.is_text()) return column;
-  if (is_left_out(column)) return make_nulls({}, length(column));
+  ROWTURN_ASSERT(!is_pruned(column));
+  if (has_no_values(column)) return make_nulls({}, length(column));
   if (type.kind == Kind::other) return foreign_to_text(column, type, style);
   constexpr size_t kTile = 1024;
   const size_t rows = length(column);
@@ -276,7 +277,7 @@ Column to_text(const Column& column, const Type& type, const TextStyle& style) {
 }
 
 std::optional<std::string> text_at(const Column& column, const Type& type, size_t row) {
-  if (is_left_out(column) || !Validity(column)[row]) return std::nullopt;
+  if (has_no_values(column) || !Validity(column)[row]) return std::nullopt;
   if (type.is_text()) return std::string(text_of_row(column, row));
   const Column text = to_text(slice(column, row, 1), type);
   return std::string(Texts(text)[0]);
@@ -290,7 +291,7 @@ std::string show(const Column& column, const Type& type, size_t row) {
 std::string show_row(const Batch& batch, const Schema& schema, size_t row, size_t most) {
   std::string text;
   for (size_t i = 0; i < batch.columns.size(); ++i) {
-    if (is_left_out(batch.columns[i])) continue;
+    if (has_no_values(batch.columns[i])) continue;
     if (most-- == 0) return text + ", ...";
     const Type& type = schema[i].type;
     const std::string value =

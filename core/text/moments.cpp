@@ -11,13 +11,15 @@
 namespace rowturn {
 namespace {
 
-constexpr Flaw kNotDate{Code::conversion, R"(it is not a date in a usual spelling; set "format" to read it)"};
-constexpr Flaw kNotFormat{Code::conversion, R"(it does not match the "format")"};
-constexpr Flaw kDayOrMonth{Code::conversion,
-                           R"(the day or the month could stand first; set "format", as "%d/%m/%Y" or "%m/%d/%Y")"};
-constexpr Flaw kNoSuchDay{Code::conversion, "there is no such day or time"};
-constexpr Flaw kTooFine{Code::truncation, "it is finer than a microsecond"};
-constexpr Flaw kHasTime{Code::truncation, "it has a time of day"};
+const Flaw kNotDate{Code::conversion,
+                    diagnose("it is not a date in a usual spelling; set {} to read it", Setting{"format"})};
+const Flaw kNotFormat{Code::conversion, R"(it does not match the "format")"};
+const Flaw kDayOrMonth{
+    Code::conversion,
+    diagnose(R"(the day or the month could stand first; set {}, as "%d/%m/%Y" or "%m/%d/%Y")", Setting{"format"})};
+const Flaw kNoSuchDay{Code::conversion, "there is no such day or time"};
+const Flaw kTooFine{Code::truncation, "it is finer than a microsecond"};
+const Flaw kHasTime{Code::truncation, "it has a time of day"};
 
 constexpr auto kMonths =
     std::to_array<std::string_view>({"January", "February", "March", "April", "May", "June", "July", "August",

@@ -11,14 +11,16 @@
 namespace rowturn {
 namespace {
 
-constexpr Flaw kNotNumber{Code::conversion, "it is not a number"};
-constexpr Flaw kNotWhole{Code::conversion, "it is not a whole number"};
-constexpr Flaw kNotBool{Code::conversion, "it is none of true, false, yes, no, 1 and 0"};
-constexpr Flaw kEitherMark{Code::conversion,
-                           R"(its mark could group thousands or start decimals; name it in "thousands" or "decimal")"};
-constexpr Flaw kDecimalComma{Code::conversion, R"(if its comma starts the decimals, set "decimal": ",")"};
-constexpr Flaw kOutOfRange{Code::overflow, "it is out of range"};
-constexpr Flaw kTooManyDecimals{Code::truncation, "it has more decimals than the scale"};
+const Flaw kNotNumber{Code::conversion, "it is not a number"};
+const Flaw kNotWhole{Code::conversion, "it is not a whole number"};
+const Flaw kNotBool{Code::conversion, "it is none of true, false, yes, no, 1 and 0"};
+const Flaw kEitherMark{Code::conversion,
+                       diagnose("its mark could group thousands or start decimals; name it in {} or {}",
+                                Setting{"thousands"}, Setting{"decimal"})};
+const Flaw kDecimalComma{Code::conversion,
+                         diagnose("if its comma starts the decimals, set {}", Setting{"decimal", R"(",")"})};
+const Flaw kOutOfRange{Code::overflow, "it is out of range"};
+const Flaw kTooManyDecimals{Code::truncation, "it has more decimals than the scale"};
 constexpr int64_t kLargestExponent = 1'000'000'000;
 
 size_t count_digits(std::string_view text) { return std::ranges::find_if_not(text, is_digit) - text.begin(); }

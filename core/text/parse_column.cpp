@@ -12,7 +12,7 @@
 namespace rowturn {
 namespace {
 
-constexpr Flaw kTooLong{Code::truncation, "it is too long"};
+const Flaw kTooLong{Code::truncation, "it is too long"};
 
 uint32_t four_non_digits(uint32_t digits) { return (digits | (digits + 0x06060606)) & 0xF0F0F0F0; }
 
@@ -126,7 +126,7 @@ class ColumnParser {
     // Outer spaces mean nothing around a number or a date, and so nothing around its null.
     if (flaw.code == Code::conversion && std::ranges::count(to_.nulls, trim(texts_[row])) > 0) return;
     faults_.add(row, flaw.code, name_, [&] {
-      return fmt::format("cannot convert {} to {}: {}", quote(texts_[row]), to_.type.name(), flaw.reason);
+      return diagnose("cannot convert {} to {}: {}", quote(texts_[row]), to_.type.name(), flaw.reason);
     });
   }
 

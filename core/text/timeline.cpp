@@ -6,8 +6,8 @@
 namespace rowturn {
 namespace {
 
-constexpr Flaw kOffTimeline{Code::overflow, "it is out of range"};
-constexpr Flaw kBetweenTicks{Code::truncation, "it has more decimals of a second"};
+const Flaw kOffTimeline{Code::overflow, "it is out of range"};
+const Flaw kBetweenTicks{Code::truncation, "it has more decimals of a second"};
 
 /// The library's calendar ends long before a timestamp's does.
 std::chrono::seconds within_calendar(int64_t micros) {

@@ -196,7 +196,7 @@ Relation translate(const MergedColumns& merged, Translation& node) {
     for (const Field& field : node.output) {
       const auto at = merged.position(branches.size(), select.columns.size());
       select.columns.push_back(node.named(at ? phrases.widen(phrases.column(rows.columns[*at]), field.type)
-                                             : phrases.literal(make_left_out(1), field.type),
+                                             : phrases.literal(make_nulls(Type::null(), 1), field.type),
                                           field.name));
     }
     if (!order.empty()) {

@@ -1,6 +1,8 @@
 // The runtime, with nodes that stall, finish out of order and throw.
 #include <gmock/gmock.h>
 
+#include <numeric>
+#include <set>
 #include <thread>
 
 #include "pipelines/debug/report.hpp"
@@ -47,12 +49,46 @@ class Hooked : public Component {
   Hook hook_;
 };
 
+/// Gives each number as often as it says, one row for each `resume`, and has lanes that note what they saw.
+class Repeating : public Component {
+ public:
+  using Seen = std::array<std::vector<int64_t>, 4>;
+
+  explicit Repeating(Seen* seen) : seen_(seen) {}
+  void declare(Options& /*options*/) override {}
+
+  std::unique_ptr<Operator> bind(Binding& binding) const override {
+    struct Repeater : Stateful<int64_t> {
+      explicit Repeater(Seen& of_lanes) : Stateful({.lanes = of_lanes.size()}), seen(of_lanes) {}
+      static int64_t number(const Work& work) { return values_of<int64_t>(work.input.columns[0])[0]; }
+      void process(Work& work, int64_t& left) const override { left = number(work); }
+      void in_lane(const Work& work, int64_t& /*left*/, size_t lane) override {
+        std::this_thread::sleep_for((number(work) + lane) % 7 == 0 ? 200us : 0us);
+        seen[lane].push_back(number(work));
+      }
+      void complete(Work& work, int64_t& left) const override { resume(work, left); }
+      void resume(Work& work, int64_t& left) const override {
+        if (left > 0) work.outputs[0] = work.input;
+        work.has_more = --left > 0;
+      }
+      Seen& seen;
+    };
+    auto repeater = std::make_unique<Repeater>(*seen_);
+    repeater->outputs = {binding.input()};
+    return repeater;
+  }
+
+ private:
+  Seen* seen_;
+};
+
 class Runtime : public testing::TestWithParam<size_t> {
  protected:
   /// Runs `count` numbers, one in each batch, from `in` through `nodes`.
   Summary run(const std::string& nodes, const Hook& hook, int64_t count = 200) {
     Registry registry = standard_components();
     registry.add<Hooked>("hooked", Inputs::one, "For tests.", hook);
+    registry.add<Repeating>("repeating", Inputs::one, "For tests.", &seen);
     options.threads = GetParam();
     options.batch_rows = 1;
     options.inputs.emplace("in", reader_of(numbers(0, count)));
@@ -71,6 +107,7 @@ class Runtime : public testing::TestWithParam<size_t> {
   TempFolder folder;
   RunOptions options;
   Collected collected;
+  Repeating::Seen seen;
 };
 
 INSTANTIATE_TEST_SUITE_P(Threads, Runtime, testing::Values(1, 2, 8), testing::PrintToStringParamName());
@@ -82,6 +119,45 @@ TEST_P(Runtime, BatchesThatFinishOutOfOrderComeOutInOrder) {
         if (step != Step::in_order) std::this_thread::sleep_for(n * 7919 % 5 == 0 ? 400us : 0us);
       });
   EXPECT_EQ(collected.rows, counting(200));
+}
+
+TEST_P(Runtime, EveryThreadThatWasAskedForWorks) {
+  std::mutex mutex;
+  std::set<std::thread::id> threads;
+  const auto all_have_come = [&] {
+    const std::scoped_lock lock(mutex);
+    threads.insert(std::this_thread::get_id());
+    return threads.size() >= GetParam();
+  };
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  run(kToFile, [&](Step step, int64_t, Work&) {
+    while (step == Step::process && !all_have_come() && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(1ms);
+  });
+  EXPECT_GE(threads.size(), GetParam());
+}
+
+TEST_P(Runtime, ResumedOutputKeepsItsOrderAndEachLaneSeesAllOfIt) {
+  options.outputs["b"] = collected.output();
+  const Summary summary = run(R"({"id": "b", "type": "repeating", "from": "in"})", {}, 90);
+  std::vector<std::string> repeated;
+  for (int n = 0; n < 90; ++n) repeated.insert(repeated.end(), n, std::to_string(n));
+  EXPECT_EQ(collected.rows, repeated);
+  EXPECT_EQ(summary.nodes[1].rows_in, 90);
+  EXPECT_EQ(summary.nodes[1].rows_out, repeated.size());
+  std::vector<int64_t> all(90);
+  std::iota(all.begin(), all.end(), 0);
+  EXPECT_THAT(seen, testing::Each(all));
+}
+
+TEST_P(Runtime, AFailureAmidResumedOutputEndsTheRun) {
+  const auto error = thrown_by<RunError>([&] {
+    run(R"({"id": "b", "type": "repeating", "from": "in"}, {"id": "h", "type": "hooked", "from": "b"})",
+        [](Step, int64_t n, Work&) {
+          if (n >= 80) throw std::out_of_range(fmt::format("planted at {}", n));
+        });
+  });
+  EXPECT_THAT(error.what(), HasSubstr("planted at 80"));
 }
 
 TEST_P(Runtime, AStalledSinkHoldsBackTheSource) {
@@ -161,9 +237,16 @@ TEST_P(Runtime, TheReportNamesTheOneSlowNodeOfAFusedChain) {
   EXPECT_THAT(html_report(summary), HasSubstr(R"(<b id="slowest">h</b>)"));
 }
 
+#ifndef NDEBUG
+TEST(Assertions, ReadingAPrunedColumnFails) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(Texts(take(make_pruned(3), Rows(2, 0))), "is_pruned");
+}
+#endif
+
 #ifdef __SANITIZE_THREAD__
 TEST_P(Runtime, ThreadSanitizerStillReportsARaceInABody) {
-  if (GetParam() == 1 || std::thread::hardware_concurrency() == 1) GTEST_SKIP() << "a race takes two threads";
+  if (GetParam() == 1) GTEST_SKIP() << "a race takes two threads";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   int unguarded = 0;
   const auto race = [&] {

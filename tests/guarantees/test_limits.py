@@ -93,7 +93,7 @@ def test_a_workbook_that_unpacks_to_a_giant_cell(place):
             with large.open(name, "w") as part:
                 start, cell, end = small.read(name).partition(b"<v>")
                 part.write(start + cell)
-                for _ in range(257 if cell else 0):
+                for _ in range(65 if cell else 0):
                     part.write(b"1" * (1 << 20))
                 part.write(end)
-    assert "more than 256MB" in refusal(place, [source("in.xlsx")], 1)
+    assert "more than 64MB" in refusal(place, [source("in.xlsx")], 1)

@@ -166,5 +166,32 @@ TEST(Embedding, ARunLogsOnlyToItsOwnLoggerAndReportsItsEnd) {
   EXPECT_EQ(last.status, Summary::Status::succeeded);
 }
 
+TEST(Plan, GivesTheBoundNodesAndTheOrderOfTheirPipelines) {
+  const Plan plan = package_of(R"([{"id": "in", "type": "host_source"},
+      {"id": "r", "type": "inline_source", "columns": ["n", "name"], "rows": [[1, "one"]]},
+      {"id": "named", "type": "join", "from": "in", "reference": "r", "on": "n"}])")
+                        .plan({.inputs = {{"in", reader_of(numbers(0, 3))}}});
+  const Plan::Node& join = plan.nodes.back();
+  EXPECT_EQ(join.columns.value_or(Schema()).size(), 2);
+  EXPECT_EQ(join.row_scope, RowScope::each_row);
+  ASSERT_EQ(plan.pipelines.size(), 2);
+  EXPECT_EQ(plan.nodes[plan.pipelines[0].steps[0].node].id, "r");
+  EXPECT_EQ(plan.pipelines[0].steps[1].action, StepAction::build);
+  EXPECT_EQ(plan.pipelines[1].waits_for, std::vector<size_t>{0});
+}
+
+TEST(Messages, AHostSpellsTheSettingsAndAValueThatLooksLikeOneStays) {
+  const Package package =
+      package_of(R"([{"id": "in", "type": "inline_source", "columns": ["day"], "rows": [["set \"format\""]]},
+      {"id": "typed", "type": "select", "from": "in", "types": "date"}])");
+  const auto as_field = [](std::string_view node, const Setting& setting) {
+    return fmt::format("<{}.{}>", node, setting.option);
+  };
+  const auto error = thrown_by<RunError>([&] { package.run({.spell_setting = as_field}); });
+  EXPECT_THAT(
+      error.diagnostic.text,
+      testing::HasSubstr(R"('set "format"' to date: it is not a date in a usual spelling; set <typed.format> to)"));
+}
+
 }  // namespace
 }  // namespace rowturn

@@ -1,18 +1,22 @@
 """The flows that rowturn.spark refuses. What needs Spark itself is in tests/packaging."""
 
+import pyarrow as pa
 import pytest
 import rowturn
 from rowturn._partitioning import Flow
 
 PIVOT = {"type": "pivot", "on": "m", "values": "v"}
-PARAMETERS = {"order": "runs", "clock": "getdate ()", "home": "${env.PATH}"}
+NAMES = {"type": "inline_source", "columns": ["k"], "rows": [["a"]]}
+PARAMETERS = {"order": "runs", "clock": {"at": "getdate ()"}, "home": "${env.PATH}"}
 
 
 def flow_of(*nodes):
     """Each node reads the one before it."""
     chain = [{"id": f"n{position + 1}", "from": f"n{position}"} | node for position, node in enumerate(nodes)]
+    chain = [{name: value for name, value in node.items() if name != "from" or "rows" not in node} for node in chain]
     sources = [{"id": name, "type": "host_source"} for name in ("n0", "other")]
-    return Flow(rowturn.Package({"parameters": PARAMETERS, "nodes": sources + chain}), {}, [chain[-1]["id"]])
+    inputs = dict.fromkeys(("n0", "other"), pa.table({"k": ["a"], "m": ["b"], "v": ["1"]}))
+    return Flow(rowturn.Package({"parameters": PARAMETERS, "nodes": sources + chain}), inputs, {}, [])
 
 
 @pytest.mark.parametrize(
@@ -24,15 +28,22 @@ def flow_of(*nodes):
         ("input", [PIVOT | {"input": "${order}"}]),
         ("max_errors", [PIVOT | {"max_errors": "5%"}]),
         ("types", [{"type": "select", "types": [{"columns": "v", "as": {"type": "infer"}}]}]),
-        ("reference", [{"type": "lookup", "reference": "other", "on": {"k": "k"}}]),
-        ("measures_from", [{"type": "denormalize", "on": "m", "value": "v", "measures_from": "n0"}]),
+        ("reference", [{"type": "lookup", "reference": "other", "on": "k", "prefix": "r"}]),
+        ("type", [NAMES, {"type": "join", "from": "n0", "reference": "n1", "on": "k", "kind": "full"}]),
+        (
+            "measures_from",
+            [
+                {"type": "select", "columns": "m"},
+                {"type": "denormalize", "from": "n0", "on": "m", "value": "v", "as": "int64", "measures_from": "n1"},
+            ],
+        ),
         ("from", [{"type": "union", "from": ["n0", "other"]}]),
         ("from", [PIVOT, {"type": "union", "from": ["n0", "n1"]}]),
-        ("from", [PIVOT, {"type": "select"}, {"type": "aggregate"}]),
+        ("from", [PIVOT, {"type": "select"}, {"type": "aggregate", "keys": "k"}]),
         ("from", [{"type": "union", "from": ["n0", "n0.error"]}, PIVOT]),
         ("columns", [{"type": "derive", "columns": {"at": "GETUTCDATE()"}}]),
         ("columns", [{"type": "derive", "columns": "${clock}"}]),
-        ("columns", [{"type": "select", "columns": "${env.PATH}"}]),
+        ("columns", [{"type": "select", "columns": {"except": {"prefix": "${env.PATH}"}}}]),
     ],
 )
 def test_a_flow_that_would_be_wrong_is_refused(option, nodes):
@@ -42,8 +53,8 @@ def test_a_flow_that_would_be_wrong_is_refused(option, nodes):
 
 
 def test_the_driver_reads_the_environment_once(monkeypatch):
-    monkeypatch.setenv("PATH", "here")
-    assert flow_of({"type": "select", "columns": "${home}"}, PIVOT).parameters["home"] == "here"
+    monkeypatch.setenv("PATH", "k")
+    assert flow_of({"type": "select", "columns": "${home}"}).parameters["home"] == "k"
 
 
 def test_types_that_hold_lists_are_not_taken_for_infer():

@@ -7,9 +7,12 @@ namespace {
 
 const Registry& load_all_components() {
   void* const library = dlopen(ROWTURN_COMPONENTS_LIBRARY, RTLD_LAZY);
-  void* const entry = library == nullptr ? nullptr : dlsym(library, "rowturn_all_components");
+  void* const entry = library == nullptr ? nullptr : dlsym(library, "rowturn_components_for");
   if (entry == nullptr) fail("the runner is not installed whole: {}", dlerror());  // NOLINT(concurrency-mt-unsafe)
-  return *reinterpret_cast<const Registry* (*)()>(entry)();
+  const Registry* all = reinterpret_cast<const Registry* (*)(const char*)>(entry)(ROWTURN_VERSION);
+  if (all == nullptr)
+    fail("{} belongs to another version of the runner; install both again", ROWTURN_COMPONENTS_LIBRARY);
+  return *all;
 }
 
 }  // namespace

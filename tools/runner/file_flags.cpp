@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
 #include "core/text/unicode.hpp"
@@ -56,13 +57,13 @@ Json flag_value(const std::string& option, std::string_view takes, const std::ve
   return value;
 }
 
-/// A JSON value, or the items of a list, as a shell takes it.
+/// A setting's value as a shell takes it: a text bare, a list with commas, and an object as COLUMN=TYPE.
 std::string as_argument(std::string json) {
-  if (const Json text = Json::parse(json, nullptr, false); text.is_string()) {
-    json = text.get<std::string>();
-  } else {
-    RE2::GlobalReplace(&json, R"re("|(,) )re", R"(\1)");
-  }
+  const Json value = Json::parse(json, nullptr, false);
+  if (value.is_string()) json = value.get<std::string>();
+  if (value.is_array()) json = fmt::to_string(fmt::join(value.get<std::vector<std::string>>(), ","));
+  if (std::string column, type; RE2::FullMatch(json, R"re(\{["'](.*)["']: "?([^"]*)"?\})re", &column, &type))
+    json = column + "=" + type;
   return RE2::FullMatch(json, R"([\w=.,%-]+)") ? json : "'" + json + "'";
 }
 
@@ -133,51 +134,11 @@ Json FileFlags::node(const std::string& id) const {
   return source;
 }
 
-std::string FileFlags::in_flags(const std::string& message, bool of_source) const {
-  // An option is a quoted word after a word of advice. Any other quoted text is the user's own, and is passed over
-  // whole.
-  static const RE2 kAdvice(
-      R"((?:\b(?:set|see|add|with|change|name it in|check|an|give|one of|no option|unless each of)) $)");
-  static const RE2 kJoint(R"((?:,? (?:and|or|nor)|,|, or) )");
-  static const RE2 kQuoted(R"re((?:"[^"]*")+|\B'[^']*')re");
-  static const RE2 kMention(
-      R"re("(\w+)"(?:: (?:\{"([^"]*)": ("\w+"|\.\.\.)\}|\[([^\]]*)\]|("(?:[^"\\]|\\.)*"|\w+)))?( to its source)?)re");
-  static const RE2 kLimit(R"(\bmax_(columns|errors|record) \()");
-  static const RE2 kWayOn("\nTo go on, read this node's.*");
-
-  std::string text = message;
-  RE2::Replace(&text, kWayOn, "\nTo go on, add --errors FILE or --on-error ignore.");
-  std::string reworded;
-  bool after_option = false;
-  size_t at = 0;
-  for (absl::string_view quoted; at < text.size();) {
-    const bool found = kQuoted.Match(text, at, text.size(), RE2::UNANCHORED, &quoted, 1);
-    const size_t start = found ? quoted.data() - text.data() : text.size();
-    std::string words = text.substr(at, start - at);
-    RE2::GlobalReplace(&words, kLimit, R"(--max-\1 ()");
-    reworded += words;
-    if (!found) break;
-    const bool is_advice = RE2::PartialMatch(words, kAdvice) || (after_option && RE2::FullMatch(words, kJoint)) ||
-                           text.substr(start + quoted.size()).starts_with(" overrides");
-    std::array<absl::string_view, 7> parts;
-    const bool names_option =
-        is_advice && kMention.Match(text, start, text.size(), RE2::ANCHOR_START, parts.data(), parts.size());
-    const auto [whole, option, column, type, list, value, to_source] = parts;
-    const Flag* flag = names_option ? find(option, of_source || !to_source.empty()) : nullptr;
-    after_option = flag != nullptr || (names_option && option == "max_errors");
-    at = start + (after_option ? whole.size() : quoted.size());
-    if (!after_option) {
-      reworded += quoted;
-      continue;
-    }
-    reworded += flag != nullptr ? flag->name : "--max-errors";
-    if (list.data() != nullptr || !column.empty() || !value.empty()) {
-      reworded += " " + as_argument(!column.empty()  ? fmt::format("{}={}", column, type)
-                                    : !value.empty() ? std::string(value)
-                                                     : std::string(list));
-    }
-  }
-  return reworded;
+std::optional<std::string> FileFlags::spell(std::string_view node, const Setting& setting) const {
+  const Flag* flag = find(setting.option, node == "input" || setting.of_source);
+  if (flag == nullptr && setting.option != "max_errors") return std::nullopt;
+  const std::string name = flag != nullptr ? flag->name : "--max-errors";
+  return setting.value.empty() ? name : name + " " + as_argument(setting.value);
 }
 
 void FileFlags::with_flag_names(const std::function<void()>& step) const {
@@ -190,13 +151,12 @@ void FileFlags::with_flag_names(const std::function<void()>& step) const {
       std::string said = PackageError({{"", problem.option, problem.message}}).what();
       const size_t end = said.find_first_of(":.[");
       const Flag* flag = find(said.substr(0, end), of_source);
-      problems.push_back({.message = in_flags(flag != nullptr ? flag->name + said.substr(end) : said, of_source)});
+      problems.push_back({.message = flag != nullptr ? flag->name + said.substr(end) : said});
     }
     throw PackageError(std::move(problems));
   } catch (const RunError& error) {
-    std::string said = error.what();
-    RE2::Replace(&said, R"(^node "\w+": )", "");
-    throw error.reworded(in_flags(said, error.node == "input"));
+    throw error.reworded(error.diagnostic.text +
+                         (error.hint.empty() ? "" : "\nTo go on, add --errors FILE or --on-error ignore."));
   }
 }
 

@@ -22,9 +22,9 @@ class FileFlags {
   /// The reshape's options that were given.
   Json reshape_options() const { return given(false); }
 
-  /// A message with flags in place of the options that it names.
-  std::string in_flags(const std::string& message, bool of_source = true) const;
-  /// Runs `step`, and rewords what it throws in that way.
+  /// A setting as a flag, if there is one for it.
+  std::optional<std::string> spell(std::string_view node, const Setting& setting) const;
+  /// Runs `step`. What it throws names flags, and no nodes.
   void with_flag_names(const std::function<void()>& step) const;
 
   /// `text` as a package must spell it.

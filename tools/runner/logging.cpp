@@ -26,17 +26,16 @@ class Quoted : public spdlog::custom_flag_formatter {
 /// A message as a person should see it, with nothing that a terminal would act on.
 class Readable : public spdlog::custom_flag_formatter {
  public:
-  explicit Readable(Reword reword) : reword_(std::move(reword)) {}
+  explicit Readable(bool names_nodes) : names_nodes_(names_nodes) {}
 
   void format(const log_msg& message, const std::tm& /*time*/, spdlog::memory_buf_t& line) override {
     const std::string text(message.payload.begin(), message.payload.end());
-    // The one-line commands have flags, and no nodes.
-    line.append(printable(reword_ ? reword_(text) : fmt::format("{}: {}", message.logger_name, text)));
+    line.append(printable(names_nodes_ ? fmt::format("{}: {}", message.logger_name, text) : text));
   }
-  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<Readable>(reword_); }
+  std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<Readable>(names_nodes_); }
 
  private:
-  Reword reword_;
+  bool names_nodes_;
 };
 
 class WarningMark : public spdlog::custom_flag_formatter {
@@ -47,11 +46,11 @@ class WarningMark : public spdlog::custom_flag_formatter {
   std::unique_ptr<custom_flag_formatter> clone() const override { return std::make_unique<WarningMark>(); }
 };
 
-std::unique_ptr<spdlog::formatter> make_formatter(bool json, bool dated, const Reword& reword) {
+std::unique_ptr<spdlog::formatter> make_formatter(bool json, bool dated, bool names_nodes) {
   auto formatter = std::make_unique<spdlog::pattern_formatter>();
   formatter->add_flag<Quoted<&log_msg::logger_name>>('J');
   formatter->add_flag<Quoted<&log_msg::payload>>('K');
-  formatter->add_flag<Readable>('W', dated ? Reword() : reword);
+  formatter->add_flag<Readable>('W', dated || names_nodes);
   formatter->add_flag<WarningMark>('V');
   formatter->set_pattern(json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%f%z","level":"%l","thread":%t,"node":%J,"message":%K})"
                          : dated ? "%Y-%m-%d %H:%M:%S.%f %-5l [%t] %W"
@@ -68,15 +67,15 @@ std::shared_ptr<spdlog::logger> make_logger(spdlog::level::level_enum level) {
   return logger;
 }
 
-void log_to_standard_error(spdlog::logger& logger, spdlog::level::level_enum level, bool json, const Reword& reword) {
+void log_to_standard_error(spdlog::logger& logger, spdlog::level::level_enum level, bool json, bool names_nodes) {
   const spdlog::sink_ptr& sink = logger.sinks().emplace_back(std::make_shared<spdlog::sinks::stderr_sink_mt>());
   sink->set_level(level);
-  sink->set_formatter(make_formatter(json, level < spdlog::level::info, reword));
+  sink->set_formatter(make_formatter(json, level < spdlog::level::info, names_nodes));
 }
 
 spdlog::sink_ptr make_file_log(const std::string& file, bool json) try {
   auto sink = std::make_shared<spdlog::sinks::basic_file_sink_mt>(file);
-  sink->set_formatter(make_formatter(json, true, {}));
+  sink->set_formatter(make_formatter(json, true, true));
   return sink;
 } catch (const spdlog::spdlog_ex& error) {
   refuse("--log-file: {}", error.what());

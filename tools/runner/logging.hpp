@@ -2,18 +2,15 @@
 
 #include <spdlog/logger.h>
 
-#include <functional>
 #include <string>
 
 namespace rowturn {
-
-using Reword = std::function<std::string(const std::string&)>;
 
 /// A log that goes nowhere yet.
 std::shared_ptr<spdlog::logger> make_logger(spdlog::level::level_enum level);
 
 // With `json`, each line is one object.
-void log_to_standard_error(spdlog::logger& logger, spdlog::level::level_enum level, bool json, const Reword& reword);
+void log_to_standard_error(spdlog::logger& logger, spdlog::level::level_enum level, bool json, bool names_nodes);
 /// Appends to the file.
 spdlog::sink_ptr make_file_log(const std::string& file, bool json);
 

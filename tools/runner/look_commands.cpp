@@ -83,7 +83,7 @@ void inspect(const LookFlags& flags) {
   if (counts.rows_dropped > 0) text += fmt::format("blank rows: {}\n", with_commas(counts.rows_dropped));
   for (const FaultSummary& fault : counts.faults) {
     text += fmt::format("{} rows: {}. The first: {}\n", name_of(fault.code), with_commas(fault.rows),
-                        flags.file.in_flags(fault.samples.at(0).message));
+                        fault.samples.at(0).message);
   }
   for (const Field& field : seen.schema) {
     if (infers && !field.type.is_text() && !field.type.is_null()) {
@@ -115,9 +115,8 @@ void add_look_commands(CLI::App& app) {
   explaining.add_option("--format", flags->format, "dot is for Graphviz")
       ->check(CLI::IsMember({"text", "dot", "mermaid"}));
   explaining.callback([flags] {
-    const RunOptions options = flags->options();
-    Session session(Package::load(flags->package, runner_components()), options);
-    print(explain(session, static_cast<ExplainFormat>(read_choice(flags->format, choices(ExplainFormat())))));
+    const Plan plan = Package::load(flags->package, runner_components()).plan(flags->options());
+    print(explain(plan, static_cast<ExplainFormat>(read_choice(flags->format, choices(ExplainFormat())))));
   });
 
   CLI::App& previewing = *app.add_subcommand("preview", "Shows the first rows of any output, and writes nothing");
@@ -132,7 +131,7 @@ void add_look_commands(CLI::App& app) {
   inspecting.preparse_callback([flags, &inspecting](size_t) { flags->file.add_to(inspecting); });
   flags->add_limits_to(inspecting);
   inspecting.callback([flags] {
-    flags->reword = [&file = flags->file](const std::string& message) { return file.in_flags(message); };
+    flags->spell_setting = std::bind_front(&FileFlags::spell, &flags->file);
     flags->file.with_flag_names([&] { inspect(*flags); });
   });
 

@@ -84,7 +84,7 @@ void fill_closed_streams() {
 void tell(const std::exception& error) {
   if (tells_in_json) {
     const auto logger = make_logger(spdlog::level::err);
-    log_to_standard_error(*logger, spdlog::level::err, true, {});
+    log_to_standard_error(*logger, spdlog::level::err, true, true);
     logger->error("{}", error.what());
   } else {
     std::fprintf(stderr, "rowturn: %s\n", printable_lines(error.what()).c_str());

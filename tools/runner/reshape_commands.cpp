@@ -87,7 +87,7 @@ void save(Json package, const std::string& path, Session& session) {
 void add_reshape(CLI::App& app, const std::string& type, const std::string& summary, const std::string& examples) {
   const auto flags = std::make_shared<ReshapeFlags>();
   flags->type = type;
-  flags->reword = [&file = flags->file](const std::string& message) { return file.in_flags(message); };
+  flags->spell_setting = std::bind_front(&FileFlags::spell, &flags->file);
   CLI::App& command = *app.add_subcommand(type, summary);
   command.footer("A LIST is divided at commas. Any value may be JSON, as in a package.\n\n" + examples);
   command

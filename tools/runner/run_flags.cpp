@@ -54,8 +54,12 @@ std::shared_ptr<void> RunFlags::allow_its_threads() const {
 }
 
 RunOptions RunFlags::options() const {
-  RunOptions options{
-      .threads = threads, .scratch = scratch, .batch_rows = batch_rows, .strict = strict, .trace = trace};
+  RunOptions options{.threads = threads,
+                     .scratch = scratch,
+                     .batch_rows = batch_rows,
+                     .strict = strict,
+                     .trace = trace,
+                     .spell_setting = spell_setting};
   for (const std::string& assignment : set) {
     const size_t equals = assignment.find('=');
 
@@ -68,7 +72,7 @@ RunOptions RunFlags::options() const {
   options.logger = make_logger(log_level.empty() ? usual : spdlog::level::from_str(log_level));
   // A file is added once it has been checked.
   log_to_standard_error(*options.logger, log_file.empty() ? options.logger->level() : spdlog::level::warn,
-                        log_format == "json" && log_file.empty(), reword);
+                        log_format == "json" && log_file.empty(), !spell_setting);
   return options;
 }
 

@@ -26,8 +26,8 @@ struct RunFlags {
   std::string report;
   std::string summary;
   std::string trace;
-  /// Set where no package names the nodes, to name flags in log lines.
-  std::function<std::string(const std::string&)> reword;
+  /// Set where no package names the nodes, to name flags in messages.
+  SettingSpeller spell_setting;
 
   /// Adds PACKAGE and `--set`.
   void add_package_to(CLI::App& command);

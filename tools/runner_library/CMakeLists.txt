@@ -6,3 +6,4 @@ set_target_properties(rowturn_runner_library PROPERTIES OUTPUT_NAME rowturn_runn
 target_link_options(rowturn_runner_library PRIVATE $<TARGET_LINKER_FILE:Arrow::arrow_shared>
                     $<TARGET_LINKER_FILE:Parquet::parquet_shared> LINKER:--as-needed LINKER:--exclude-libs,ALL)
 target_link_libraries(rowturn_runner_library PRIVATE rowturn_components)
+target_compile_definitions(rowturn_runner_library PRIVATE ROWTURN_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,9 @@
 
 #include "components/components.hpp"
 
-extern "C" const rowturn::Registry* rowturn_all_components() {
+/// Null for a runner of another version, whose types may be laid out otherwise.
+extern "C" const rowturn::Registry* rowturn_components_for(const char* version) {
+  if (std::string_view(version) != ROWTURN_VERSION) return nullptr;
   static const rowturn::Registry kAll = rowturn::standard_components();
   return &kAll;
 }

@@ -37,11 +37,39 @@ void start(Job* job, const Package& package, std::string_view parameters, const 
   new (job) Job(package, std::move(options), outputs, discarded, streamed, log_level);
 }
 
-Names validate(const Package& package, std::string_view parameters, const Capsules& inputs, const Names& outputs) {
+RunOptions options_to_check(std::string_view parameters, const Capsules& inputs, const Names& outputs) {
   RunOptions options = options_of(parameters, inputs);
   for (const std::string& name : outputs) options.outputs[name] = {[](const auto&) {}};
+  return options;
+}
+
+Names validate(const Package& package, std::string_view parameters, const Capsules& inputs, const Names& outputs) {
+  const RunOptions options = options_to_check(parameters, inputs, outputs);
   const nb::gil_scoped_release released;
   return package.validate(options);
+}
+
+std::string planned_nodes(const Package& package, std::string_view parameters, const Capsules& inputs,
+                          const Names& outputs) {
+  const RunOptions options = options_to_check(parameters, inputs, outputs);
+  const nb::gil_scoped_release released;
+  const Plan plan = package.plan(options);
+  const auto edge_of = [&](const Plan::Edge& edge) {
+    return Json::array({plan.nodes[edge.node].position, edge.output});
+  };
+  Json nodes = Json::array();
+  for (const Plan::Node& node : plan.nodes) {
+    Json inputs_read = Json::array();
+    std::ranges::transform(node.inputs, std::back_inserter(inputs_read), edge_of);
+    nodes.push_back({{"position", node.position},
+                     {"type", node.type},
+                     {"inputs", inputs_read},
+                     {"reference", node.reference ? Json::array({edge_of(*node.reference)}) : Json::array()},
+                     {"is_sink", node.is_sink},
+                     {"row_scope", name_of(node.row_scope)},
+                     {"infers_types", node.infers_types}});
+  }
+  return nodes.dump();
 }
 
 void resolve_within(Json& json, const Parameters& parameters) {
@@ -97,7 +125,8 @@ void define(nb::module_& module) {
            [](Package* package, std::string_view json, const std::filesystem::path& folder) {
              new (package) Package(Package::from_json(parse_json(json), folder));
            })
-      .def("validate", validate);
+      .def("validate", validate)
+      .def("planned_nodes", planned_nodes);
 
   nb::class_<Batches>(module, "Batches")
       .def("rows", &Batches::rows)

@@ -100,6 +100,11 @@ class Package:
         """Starts a run, and streams one output. The outputs in `discard` count as read, and their rows are dropped."""
         return Stream(self._start(inputs, parameters, [output], as_list(discard), True, settings), output)
 
+    def _planned_nodes(self, inputs: Inputs, parameters: Parameters, outputs: Sequence[str]) -> Any:
+        return json.loads(
+            self._native.planned_nodes(to_json(parameters or {}), capsules(inputs), self._with_sinks(outputs))
+        )
+
     def _with_sinks(self, outputs: Sequence[str]) -> list[str]:
         return list(dict.fromkeys([*self._sinks, *as_list(outputs)]))
 

@@ -3,20 +3,31 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypedDict
 
 from . import _native
 from ._errors import PackageError
-from ._package import Package, as_list, to_json
+from ._package import Inputs, Package, as_list, to_json
 
 Node = dict[str, Any]
 
-ROW_WISE = {"select", "derive", "filter", "split", "unpivot", "lookup", "union", "host_sink"}
-GROUPING = {"pivot", "denormalize", "aggregate"}
 REASONS = {
     "sort": "each partition would be sorted by itself; call orderBy on the result",
     "fill_down": "the value above a row may lie in another partition",
+    "join": "each partition would add the reference's unmatched rows; use Spark's join",
 }
+
+
+class PlannedNode(TypedDict):
+    """What the library's plan says of a node. An output is its node's position, and its own name."""
+
+    position: int
+    type: str
+    inputs: list[tuple[int, str]]
+    reference: list[tuple[int, str]]
+    is_sink: bool
+    row_scope: str
+    infers_types: bool
 
 
 def refuse(node: str, option: str, reason: str) -> NoReturn:
@@ -27,11 +38,14 @@ def refuse(node: str, option: str, reason: str) -> NoReturn:
 class Flow:
     """The nodes of a valid package, with its parameters fixed on the driver."""
 
-    def __init__(self, package: Package, parameters: Mapping[str, Any], outputs: Sequence[str]) -> None:
+    def __init__(self, package: Package, inputs: Inputs, parameters: Mapping[str, Any], outputs: Sequence[str]) -> None:
+        planned: list[PlannedNode] = package._planned_nodes(inputs, parameters, outputs)
         definition = package.definition
         self._declared, self._given = to_json(definition.get("parameters", {})), to_json(parameters)
         self.parameters = {name: self.resolve(f"${{{name}}}") for name in definition.get("parameters", {})}
         self.nodes: dict[str, Node] = {self.resolve(node["id"]): node for node in as_list(definition["nodes"])}
+        self._ids = list(self.nodes)
+        self.plan = {self._ids[node["position"]]: node for node in planned}
         self.outputs = list(dict.fromkeys([*self.of_type("host_sink"), *outputs]))
         self.read = {*self.outputs, *(name for node in self.nodes for name in self.inputs(node) + self.reference(node))}
         self.check()
@@ -49,13 +63,19 @@ class Flow:
         return f"${{{name}}}"
 
     def of_type(self, *types: str) -> list[str]:
-        return [node for node in self.nodes if self.option(node, "type") in types]
+        return [node for node in self.nodes if self.plan[node]["type"] in types]
+
+    def groups(self, node: str) -> bool:
+        return self.plan[node]["row_scope"] == "each_set"
+
+    def _names(self, outputs: list[tuple[int, str]]) -> list[str]:
+        return [self._ids[position] + (f".{name}" if name else "") for position, name in outputs]
 
     def inputs(self, node: str) -> list[str]:
-        return as_list(self.option(node, "from"))
+        return self._names(self.plan[node]["inputs"])
 
     def reference(self, node: str) -> list[str]:
-        return as_list(self.option(node, "reference") or self.option(node, "measures_from"))
+        return self._names(self.plan[node]["reference"])
 
     def node_of(self, output: str) -> str:
         return max((node for node in self.nodes if f"{output}.".startswith(f"{node}.")), key=len)
@@ -66,7 +86,7 @@ class Flow:
         return list(dict.fromkeys([*(above for name in self.inputs(node) for above in self.lineage(name)), node]))
 
     def is_partitioned(self, output: str) -> bool:
-        return any(self.option(node, "type") == "host_source" for node in self.lineage(output))
+        return any(self.plan[node]["type"] == "host_source" for node in self.lineage(output))
 
     def fixed_nodes(self, output: str) -> Iterator[str]:
         """All that makes an output which is the same in every partition."""
@@ -76,9 +96,13 @@ class Flow:
                 yield from self.fixed_nodes(name)
 
     def check(self) -> None:
-        for node in self.nodes:
-            kind = self.option(node, "type")
-            if kind.endswith(("_source", "_sink")) and kind not in ("host_source", "host_sink", "inline_source"):
+        for node, planned in self.plan.items():
+            kind = planned["type"]
+            if (planned["is_sink"] or not planned["inputs"]) and kind not in (
+                "host_source",
+                "host_sink",
+                "inline_source",
+            ):
                 refuse(node, "type", f"every partition would repeat this {kind}; use host_{kind.rpartition('_')[2]}")
         for node in self.nodes:
             self.check_surroundings(node)
@@ -101,31 +125,23 @@ class Flow:
                 refuse(node, name, "each partition would read its own clock; pass the time as a parameter")
 
     def check_partitioned(self, node: str) -> None:
-        kind = self.option(node, "type")
-        if kind not in ROW_WISE | GROUPING | {"host_source"}:
+        kind = self.plan[node]["type"]
+        if self.plan[node]["row_scope"] == "whole_input":
             refuse(node, "type", REASONS.get(kind, f"a {kind} is not known to work on part of the rows"))
         if self.option(node, "max_errors") not in (None, 0, "100%"):
             refuse(node, "max_errors", "each partition would count by itself; count the error output")
-        if infers(self.option(node, "types")):
+        if self.plan[node]["infers_types"]:
             refuse(node, "types", "each partition could infer another type; declare it")
         if kind == "union" and len({self.shuffle_of(name) for name in self.inputs(node)}) > 1:
             refuse(node, "from", "its inputs are not partitioned alike; use Spark's unionByName")
-        if kind in GROUPING and self.option(node, "input") == "runs":
+        if self.groups(node) and self.option(node, "input") == "runs":
             refuse(node, "input", "a run may cross from one partition into the next")
-        if kind in GROUPING:
-            for above in set(self.lineage(self.inputs(node)[0])) & set(self.of_type("union", *GROUPING)):
+        for above in self.lineage(self.inputs(node)[0]) if self.groups(node) else []:
+            if self.groups(above) or self.plan[above]["type"] == "union":
                 refuse(node, "from", f'it takes rows in their order, which "{above}" has lost; make two runs of it')
 
     def shuffle_of(self, output: str) -> str | None:
         """The node at which the rows of an output were last laid out in partitions."""
-        starts = self.of_type("host_source", *GROUPING)
+        sources = self.of_type("host_source")
         lineage = self.lineage(output) if self.is_partitioned(output) else []
-        return next((node for node in reversed(lineage) if node in starts), None)
-
-
-def infers(types: Any) -> bool:
-    if isinstance(types, list):
-        return any(infers(rule.get("as")) for rule in types if isinstance(rule, dict))
-    if isinstance(types, dict):
-        return any(map(infers, types.values()))
-    return bool(types == "infer")
+        return next((node for node in reversed(lineage) if node in sources or self.groups(node)), None)

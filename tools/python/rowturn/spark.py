@@ -15,7 +15,7 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from ._errors import RunError
 from ._package import Definition, Package, Settings, as_list, loaded
-from ._partitioning import GROUPING, Flow, Node, refuse
+from ._partitioning import Flow, Node, refuse
 from ._reshapes import one_node
 from ._task import Task
 
@@ -51,8 +51,8 @@ def run(
     Raises `PackageError` for a flow that would be wrong when partitioned. `memory` is for each task.
     """
     package = loaded(package)
-    package.validate({name: columns_of(frame).empty_table() for name, frame in inputs.items()}, parameters, outputs)
-    flow = Flow(package, parameters or {}, as_list(outputs))
+    columns = {name: columns_of(frame).empty_table() for name, frame in inputs.items()}
+    flow = Flow(package, columns, parameters or {}, as_list(outputs))
     planner = Planner(flow, inputs, {"threads": 1, "memory": memory})
     return {name: planner.frame(planner.stage(flow.node_of(name)), name) for name in flow.outputs}
 
@@ -118,10 +118,9 @@ class Planner:
             stage, *others = (self.stage(flow.node_of(name)) for name in flow.inputs(node))
             for other in others:
                 stage = stage.plus(other.nodes)
-            kind = flow.option(node, "type")
-            if kind in GROUPING:
+            if flow.groups(node):
                 stage = self.grouped(node, stage)
-            elif kind == "host_sink":  # a task takes one output, so a sink only passes its rows on
+            elif flow.plan[node]["is_sink"]:  # a task takes one output, so a sink only passes its rows on
                 stage = stage.plus({node: {"id": node, "type": "select", "from": flow.nodes[node]["from"]}})
             else:
                 stage = stage.plus({node: flow.nodes[node]})
