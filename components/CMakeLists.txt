@@ -1,7 +1,7 @@
 add_library(rowturn_components STATIC)
 rowturn_target(rowturn_components)
 # Highway includes this file again for each instruction set.
-set_source_files_properties(text/scanner.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(shared/text/scanner.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The runner must be able to link the light components without the others.
 set_source_files_properties(components.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(rowturn_components PRIVATE XXH_INLINE_ALL

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/component.hpp"
+#include "core/operator/component.hpp"
 
 namespace rowturn {
 

@@ -1,5 +1,5 @@
 #include "components/components.hpp"
-#include "components/grouping/layout_builder.hpp"
+#include "components/shared/grouping/layout_builder.hpp"
 
 namespace rowturn {
 namespace {

@@ -1,6 +1,6 @@
 #include "components/components.hpp"
-#include "components/description.hpp"
-#include "components/expression/value.hpp"
+#include "components/shared/expression/value.hpp"
+#include "components/shared/sql/description.hpp"
 
 namespace rowturn {
 namespace {
@@ -46,7 +46,7 @@ class Derive : public Component {
     for (size_t i = 0; i < input.size(); ++i) projection.items.push_back({BoundValue::of_column(input, i, {})});
     projection.items.resize(output.size());
     for (const auto& [place, value] : made) projection.items[place] = {value};
-    derivation->description = Description(std::move(projection));
+    derivation->description = std::move(projection);
     return derivation;
   }
 

@@ -1,6 +1,6 @@
 #include "components/components.hpp"
-#include "components/description.hpp"
-#include "components/expression/value.hpp"
+#include "components/shared/expression/value.hpp"
+#include "components/shared/sql/description.hpp"
 
 namespace rowturn {
 namespace {
@@ -21,7 +21,7 @@ class Filter : public Component {
       work.dropped = work.input.rows - work.outputs[0].rows - work.faults.removed();
     });
     filter->reads = condition.reads;
-    filter->description = Description(described::Filter{condition});
+    filter->description = described::Filter{condition};
     return filter;
   }
 

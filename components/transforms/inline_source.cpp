@@ -1,7 +1,7 @@
 #include "components/components.hpp"
-#include "components/description.hpp"
+#include "components/shared/sql/description.hpp"
+#include "core/convert/json_kinds.hpp"
 #include "core/options/types.hpp"
-#include "core/text/json_kinds.hpp"
 
 namespace rowturn {
 namespace {
@@ -12,7 +12,7 @@ class InlineRows : public Source {
       : texts_(std::move(texts)), specs_(std::move(specs)) {
     records = names;
     outputs.resize(1);
-    description = Description(described::Literals{texts_, specs_});
+    description = described::Literals{texts_, specs_};
     for (size_t i = 0; i < specs_.size(); ++i) outputs[0].add(specs_[i].field(names[i].name));
   }
 

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "components/components.hpp"
-#include "components/description.hpp"
+#include "components/shared/sql/description.hpp"
 #include "core/options/types.hpp"
 
 namespace rowturn {
@@ -69,7 +69,7 @@ class Select : public Component {
     auto selection = std::make_unique<Selection>(std::move(picked), std::move(specs), input);
     selection->outputs = {Schema(std::move(fields))};
     selection->outputs[0].found_nothing = input.found_nothing;
-    selection->description = Description(std::move(projection));
+    selection->description = std::move(projection);
     binding.attempt("rename", [&] { selection->outputs[0].check_names(); });
     return selection;
   }

@@ -1,5 +1,5 @@
 #include "components/components.hpp"
-#include "components/expression/value.hpp"
+#include "components/shared/expression/value.hpp"
 
 namespace rowturn {
 namespace {

@@ -1,6 +1,5 @@
 #include "components/components.hpp"
-#include "components/description.hpp"
-#include "core/data/merged_columns.hpp"
+#include "core/convert/merged_columns.hpp"
 
 namespace rowturn {
 namespace {
@@ -20,7 +19,7 @@ class Union : public Component {
     auto merging = row_wise(merged.schema(), [merged](Work& work) {
       work.emit(merged.arrange(work.inlet, work.input.columns, work.input.rows));
     });
-    merging->description = Description(merged);
+    merging->description = merged;
     return merging;
   }
 };

@@ -74,9 +74,9 @@ Batch Batch::where(MaskView kept) const {
 
 Batch Batch::compact() const { return {each_column(columns, rowturn::compact), rows, origins.compact()}; }
 
-size_t Batch::weight() const {
+size_t Batch::byte_size() const {
   size_t bytes = 0;
-  for (const Column& column : columns) bytes += rowturn::weight(column);
+  for (const Column& column : columns) bytes += rowturn::byte_size(column);
   return bytes;
 }
 

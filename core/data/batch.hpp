@@ -8,7 +8,7 @@
 
 namespace rowturn {
 
-/// Where a row began: a file's number in the run's `Origination`, above the line within it.
+/// Where a row began: a file's number in the run's `SourceNames`, above the line within it.
 using Origin = int64_t;
 constexpr int kLineBits = 40;
 constexpr int64_t line_of(Origin origin) { return origin & ((int64_t{1} << kLineBits) - 1); }
@@ -51,7 +51,7 @@ struct Batch {
   Batch with(std::vector<Column> others) const { return {std::move(others), rows, origins}; }
   /// The same rows, keeping little else alive: for batches that will be held.
   Batch compact() const;
-  size_t weight() const;
+  size_t byte_size() const;
 };
 
 /// Many batches with the same columns, from which scattered rows can be gathered without joining them.

@@ -4,8 +4,8 @@
 #include <limits>
 #include <numeric>
 
+#include "core/base/errors.hpp"
 #include "core/data/foreign_type.hpp"
-#include "core/errors.hpp"
 
 namespace rowturn {
 namespace {
@@ -31,7 +31,7 @@ Mask unpack_bits(const uint8_t* bits, size_t offset, size_t count) {
 }
 
 /// The mean entry will do unless a few long ones could stand for many rows.
-size_t weight_of_indices(const Column& column) {
+size_t byte_size_of_indices(const Column& column) {
   constexpr size_t kShortEntry = 128;
   const size_t rows = length(column);
   const size_t entries = length(column->dictionary);
@@ -72,14 +72,14 @@ bool has_nulls(const Column& column) {
   return false;
 }
 
-size_t weight(const Column& column) {
+size_t byte_size(const Column& column) {
   const size_t rows = length(column);
   if (rows == 0 || has_no_values(column)) return 0;
   if (const size_t width = value_width(column)) return rows * width;
-  if (column->dictionary) return weight_of_indices(column);
+  if (column->dictionary) return byte_size_of_indices(column);
   if (holds_text(column)) return rows * 4 + column->first<int32_t>()[rows] - column->first<int32_t>()[0];
   if (column->layout == Array::Layout::bits) return rows;
-  return column->foreign ? column->foreign->weight(column) : rows * 32;
+  return column->foreign ? column->foreign->byte_size(column) : rows * 32;
 }
 
 Texts::Texts(const Column& column) : valid(column), size_(length(column)) {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "core/assert.hpp"
+#include "core/base/assert.hpp"
 #include "core/data/raw_vector.hpp"
 #include "core/data/type.hpp"
 
@@ -66,7 +66,7 @@ inline size_t value_width(const Column& column) { return column->width; }
 /// Roughly the memory that a column takes beside its rows.
 constexpr size_t kColumnOverhead = 400;
 /// Roughly the memory that this column's rows take.
-size_t weight(const Column& column);
+size_t byte_size(const Column& column);
 
 template <class T>
 std::span<const T> values_of(const Column& column) {

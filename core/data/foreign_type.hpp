@@ -5,7 +5,8 @@
 namespace rowturn {
 
 /// One of Arrow's types that is none of ours, with all that only Arrow's library can do to its columns. Those types
-/// come only from components that link the library, so nothing else needs it; see components/arrow/arrow_type.hpp.
+/// come only from components that link the library, so nothing else needs it; see
+/// components/shared/arrow/arrow_type.hpp.
 class ForeignType {
  public:
   virtual ~ForeignType() = default;
@@ -32,7 +33,7 @@ class ForeignType {
   virtual Column cast(const Column& column, const Type& from) const = 0;
 
   // For columns of the `foreign` layout.
-  virtual size_t weight(const Column& column) const = 0;
+  virtual size_t byte_size(const Column& column) const = 0;
   virtual Column take(const Column& column, std::span<const Row> rows) const = 0;
   virtual Column concatenate(std::span<const Column> parts) const = 0;
   virtual void pack(const Column& column, Bytes& into) const = 0;

@@ -94,7 +94,7 @@ Column concatenate_texts(std::span<const Column> parts, size_t rows) {
   RawVector<int32_t> offsets(rows + 1);
   Bytes bytes;
   size_t expected = 0;
-  for (const Column& part : parts) expected += weight(part) - std::min(weight(part), 4 * length(part));
+  for (const Column& part : parts) expected += byte_size(part) - std::min(byte_size(part), 4 * length(part));
   bytes.reserve(expected);
   int32_t* next = offsets.data();
   *next++ = 0;
@@ -155,7 +155,7 @@ Column flatten(const Column& column) {
 
 Column compact(const Column& column) {
   const size_t held = column->held + (column->dictionary ? column->dictionary->held : 0);
-  if (held <= weight(column) + weight(column) / 4 + kPadding) return column;
+  if (held <= byte_size(column) + byte_size(column) / 4 + kPadding) return column;
   return flatten(take(column, row_range(0, length(column))));
 }
 
@@ -187,7 +187,7 @@ uint32_t ChunkedColumn::add(Column chunk) {
   if (holds_text(chunk)) texts_.emplace_back(chunk);
   if (const size_t width = value_width(chunk)) values_.push_back(first_value(chunk, width));
   rows_ += length(chunk);
-  bytes_ += weight(chunk);
+  bytes_ += byte_size(chunk);
   chunks_.push_back(std::move(chunk));
   return chunks_.size() - 1;
 }

@@ -4,8 +4,7 @@
 
 #include <limits>
 
-#include "core/data/keys.hpp"
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 
 namespace rowturn {
 namespace {

@@ -52,7 +52,7 @@ void add_values(const Column& column, Bytes& packed) {
 
 Bytes pack_columns(std::span<const Column> columns, ForeignTypes& foreign) {
   size_t expected = 0;
-  for (const Column& column : columns) expected += weight(column) + length(column) / 8 + 2 * sizeof(PackedColumn);
+  for (const Column& column : columns) expected += byte_size(column) + length(column) / 8 + 2 * sizeof(PackedColumn);
   Bytes packed;
   packed.reserve(expected);
   for (const Column& given : columns) {

@@ -128,4 +128,19 @@ inline char* copy_padded(char* to, const char* from, size_t size) {
   return to + size;
 }
 
+/// The first `N` words of a text in a padded buffer, with zeros past its end.
+template <size_t N>
+[[gnu::always_inline]] inline std::array<uint64_t, N> head_of(std::string_view text) {
+  static constexpr auto kWindow = [] {
+    std::array<uint8_t, 16 * N> bytes{};
+    std::fill_n(bytes.begin(), 8 * N, 0xFF);
+    return bytes;
+  }();
+  const uint8_t* mask = kWindow.data() + 8 * N - std::min(text.size(), 8 * N);
+  std::array<uint64_t, N> head;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < N; ++i) head[i] = load<uint64_t>(text.data() + 8 * i) & load<uint64_t>(mask + 8 * i);
+  return head;
+}
+
 }  // namespace rowturn

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/errors.hpp"
-#include "core/text/unicode.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/unicode.hpp"
 
 namespace rowturn {
 

@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/base/diagnostic.hpp"
 #include "core/data/type.hpp"
-#include "core/diagnostic.hpp"
 
 namespace rowturn {
 

@@ -4,9 +4,9 @@
 
 #include <array>
 
+#include "core/base/errors.hpp"
+#include "core/base/unicode.hpp"
 #include "core/data/foreign_type.hpp"
-#include "core/errors.hpp"
-#include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
@@ -121,11 +121,11 @@ bool Type::operator==(const Type& other) const {
           (foreign && other.foreign && foreign->equals(*other.foreign)));
 }
 
-std::optional<Type> meet(const Type& a, const Type& b) {
+std::optional<Type> common_type(const Type& a, const Type& b) {
   std::optional<Type> both = meet_values(a, b);
   if (both && a.is_text() && b.is_text() && (a.marks || b.marks)) {
     const bool alike = a.marks && b.marks && *a.marks == *b.marks;
-    both->marks = alike ? a.marks : std::make_shared<NumberMarks>(NumberMarks{.point_may_group = true});
+    both->marks = alike ? a.marks : std::make_shared<NumberFormat>(NumberFormat{.point_may_group = true});
   }
   if (both && a.json != b.json && !a.is_null() && !b.is_null()) {
     both->json = std::min(a.json, b.json);
@@ -134,13 +134,13 @@ std::optional<Type> meet(const Type& a, const Type& b) {
   return both;
 }
 
-std::optional<Type> meet_as_keys(const Type& a, const Type& b) {
-  if (auto both = meet(a, b)) return both;
+std::optional<Type> common_key_type(const Type& a, const Type& b) {
+  if (auto both = common_type(a, b)) return both;
   const auto without_utc = [](const Type& type) {
     const ClockKind clock = type.clock().value_or(ClockKind());
     return clock.is_utc() ? type.with_clock({clock.decimals}) : type;
   };
-  return meet(without_utc(a), without_utc(b));
+  return common_type(without_utc(a), without_utc(b));
 }
 
 }  // namespace rowturn

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/data/number_marks.hpp"
+#include "core/data/number_format.hpp"
 
 namespace rowturn {
 
@@ -58,7 +58,7 @@ struct Type {
   /// The Arrow type of `other`; for a string, the layout in which it arrived and will leave.
   std::shared_ptr<const ForeignType> foreign;
   /// How numbers are spelt in a text column, if its source says so. It plays no part in equality.
-  std::shared_ptr<const NumberMarks> marks;
+  std::shared_ptr<const NumberFormat> marks;
   /// How far ahead of UTC a timestamp from the local clock is; unset if a column mixes clocks. No part of equality.
   std::optional<int> seconds_ahead = 0;
   /// No part of equality.
@@ -99,9 +99,9 @@ struct Type {
 };
 
 /// The narrowest type that holds both without loss, if there is one.
-std::optional<Type> meet(const Type& a, const Type& b);
+std::optional<Type> common_type(const Type& a, const Type& b);
 /// The same for values that are only matched, where a time in UTC may equal one without a zone.
-std::optional<Type> meet_as_keys(const Type& a, const Type& b);
+std::optional<Type> common_key_type(const Type& a, const Type& b);
 
 /// Calls `use` with a zero of the C++ type in which a number, date or timestamp is held.
 template <class Use>

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 
 namespace rowturn {
 
@@ -18,7 +18,7 @@ void Commit::prepare() {
 
 void Commit::commit() {
   if (on_start) on_start();
-  std::ranges::stable_partition(changes_, &Pending::is_database);
+  std::ranges::stable_partition(changes_, &StagedOutput::is_database);
   for (const auto& change : changes_) change->stage();
   std::vector<std::string> done;
   for (const auto& change : changes_) {

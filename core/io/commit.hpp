@@ -8,9 +8,9 @@
 namespace rowturn {
 
 /// A change that takes effect only if the whole run succeeds. Destroying one that is not committed undoes it.
-class Pending {
+class StagedOutput {
  public:
-  virtual ~Pending() = default;
+  virtual ~StagedOutput() = default;
   /// What messages call it.
   virtual std::string name() const = 0;
   /// Does all that can fail without anybody seeing the change.
@@ -34,7 +34,7 @@ class Commit {
     changes_.push_back(std::move(change));
     return added;
   }
-  const std::vector<std::unique_ptr<Pending>>& changes() const { return changes_; }
+  const std::vector<std::unique_ptr<StagedOutput>>& changes() const { return changes_; }
 
   void prepare();
   /// If a step fails, the message lists what was committed before it.
@@ -44,7 +44,7 @@ class Commit {
   std::function<void()> on_start;
 
  private:
-  std::vector<std::unique_ptr<Pending>> changes_;
+  std::vector<std::unique_ptr<StagedOutput>> changes_;
 };
 
 }  // namespace rowturn

@@ -10,8 +10,8 @@
 #include <system_error>
 #include <utility>
 
-#include "core/errors.hpp"
-#include "core/text/table.hpp"
+#include "core/base/errors.hpp"
+#include "core/base/unicode.hpp"
 
 namespace rowturn {
 namespace {

@@ -10,7 +10,7 @@
 #include <ranges>
 #include <utility>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 
 namespace rowturn {
 namespace fs = std::filesystem;

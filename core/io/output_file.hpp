@@ -6,7 +6,7 @@
 namespace rowturn {
 
 /// A file that appears, whole, at the commit. Standard output, pipes and devices are written at once instead.
-class OutputFile : public Pending {
+class OutputFile : public StagedOutput {
  public:
   /// With `at_once`, any file is written as the run goes.
   explicit OutputFile(const std::string& path, bool at_once = false);

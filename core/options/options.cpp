@@ -2,15 +2,15 @@
 
 #include <charconv>
 
-#include "core/text/numbers.hpp"
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
+#include "core/convert/numbers.hpp"
 
 namespace rowturn {
 namespace {
 
 constexpr auto kUnits = std::to_array<std::string_view>({"B", "KB", "MB", "GB", "TB"});
 
-std::string read_path(const Json& json, Reading& reading) {
+std::string read_path(const Json& json, OptionContext& reading) {
   std::string text;
   read_option(json, text, reading);
   if (text.empty() || text.find('\0') != std::string::npos) refuse_value(json, "a path");
@@ -20,7 +20,7 @@ std::string read_path(const Json& json, Reading& reading) {
 
 }  // namespace
 
-void Reading::with_resolved(const Json& json, bool verbatim, const std::function<void(const Json&)>& read) {
+void OptionContext::with_resolved(const Json& json, bool verbatim, const std::function<void(const Json&)>& read) {
   const std::optional<Resolved> resolved = within == nullptr && resolve ? resolve(json, verbatim) : std::nullopt;
   if (!resolved) return read(json);
   within = &*resolved;
@@ -30,7 +30,7 @@ void Reading::with_resolved(const Json& json, bool verbatim, const std::function
   problems.raise();
 }
 
-void Options::read(const Json& object, Reading& reading) const {
+void Options::read(const Json& object, OptionContext& reading) const {
   const auto entry_for = [&](std::string_view name) { return std::ranges::find(entries_, name, &Entry::name); };
   if (!object.is_object()) {
     if (shorthand_.empty()) refuse_value(object, "an object");
@@ -113,19 +113,19 @@ size_t read_choice(const Json& json, std::span<const std::string_view> names) {
 }
 
 // A parameter with no default arrives as text, so text is accepted for a bool or a number.
-void read_option(const Json& json, bool& value, Reading&) {
+void read_option(const Json& json, bool& value, OptionContext&) {
   const std::string word = scalar_text(json);
   if (word != "true" && word != "false") refuse_value(json, "true or false");
   value = word == "true";
 }
 
-void read_option(const Json& json, size_t& value, Reading&) {
+void read_option(const Json& json, size_t& value, OptionContext&) {
   const std::string digits = scalar_text(json);
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error != std::errc() || end != digits.data() + digits.size()) refuse_value(json, "a whole number, 0 or more");
 }
 
-void read_option(const Json& json, char& value, Reading&) {
+void read_option(const Json& json, char& value, OptionContext&) {
   std::string text = json.is_string() ? json.get<std::string>() : "";
   if (text == "\\t" || text == "tab") text = "\t";
   if (text.size() != 1 || text[0] == '\n' || text[0] == '\r' || text[0] == '\0') {
@@ -135,19 +135,19 @@ void read_option(const Json& json, char& value, Reading&) {
 }
 
 // A year is a usual column name, so a number is taken as its text.
-void read_option(const Json& json, std::string& value, Reading&) {
+void read_option(const Json& json, std::string& value, OptionContext&) {
   if (!json.is_string() && !json.is_number_integer()) refuse_value(json, "text");
   value = scalar_text(json);
 }
 
-void read_option(const Json& json, Verbatim& value, Reading& reading) { read_option(json, value.text, reading); }
+void read_option(const Json& json, Verbatim& value, OptionContext& reading) { read_option(json, value.text, reading); }
 
-void read_option(const Json& json, Json& value, Reading& reading) {
+void read_option(const Json& json, Json& value, OptionContext& reading) {
   value = json;
   for (size_t i = 0; json.is_array() && i < json.size(); ++i) read_value(json[i], value[i], reading);
 }
 
-void read_option(const Json& json, InputPath& value, Reading& reading) {
+void read_option(const Json& json, InputPath& value, OptionContext& reading) {
   value.text = read_path(json, reading);
   value.folder = value.text.size() - std::min(value.text.size(), scalar_text(json).size());
   for (size_t i = 0; i < value.text.size(); ++i) {
@@ -160,18 +160,18 @@ void read_option(const Json& json, InputPath& value, Reading& reading) {
   reading.files_read.push_back({reading.option, value.text});
 }
 
-void read_option(const Json& json, OutputPath& value, Reading& reading) {
+void read_option(const Json& json, OutputPath& value, OptionContext& reading) {
   value.text = read_path(json, reading);
   value.at_once = reading.writes_at_once;
   reading.files_written.push_back({reading.option, value.text});
 }
 
-void read_option(const Json& json, Reference& value, Reading& reading) {
+void read_option(const Json& json, Reference& value, OptionContext& reading) {
   read_option(json, value.output, reading);
   reading.reference = {reading.option, value.output};
 }
 
-void read_option(const Json& json, ByteSize& value, Reading&) { value = ByteSize::parse(scalar_text(json)); }
+void read_option(const Json& json, ByteSize& value, OptionContext&) { value = ByteSize::parse(scalar_text(json)); }
 
 Json option_schema(Of<bool>) { return {{"type", "boolean"}}; }
 Json option_schema(Of<size_t>) { return {{"type", "integer"}, {"minimum", 0}}; }

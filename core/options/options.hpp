@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/errors.hpp"
+#include "core/base/errors.hpp"
 
 // A component states each option once, tied to a member. Reading, did-you-mean messages, the JSON Schema and the
 // reference page all come from that statement. A member may be of any type that has a `read_option` and an
@@ -24,7 +24,7 @@ struct Verbatim {
 };
 
 /// The surroundings in which one node's options are read, and what they turn out to refer to.
-struct Reading {
+struct OptionContext {
   struct Resolved {
     Json value;
     bool from_command_line = false;  ///< so that a relative path starts at the working directory
@@ -52,7 +52,7 @@ struct Reading {
 
 /// Reads a value that may be a parameter or a property expression.
 template <class T>
-void read_value(const Json& json, T& value, Reading& reading);
+void read_value(const Json& json, T& value, OptionContext& reading);
 
 /// The declared options of a component, or of an object inside one.
 class Options {
@@ -61,7 +61,7 @@ class Options {
     std::string_view name;
     std::string_view help;
     bool required;
-    std::function<void(const Json&, Reading&)> read;
+    std::function<void(const Json&, OptionContext&)> read;
     std::function<Json()> schema;
   };
 
@@ -78,7 +78,7 @@ class Options {
   void shorthand(std::string_view name) { shorthand_ = name; }
 
   /// Sets the members, or throws a PackageError with everything that is wrong.
-  void read(const Json& object, Reading& reading) const;
+  void read(const Json& object, OptionContext& reading) const;
   Json schema() const;
   const std::vector<Entry>& entries() const { return entries_; }
 
@@ -131,16 +131,16 @@ bool survives_as_json(std::string_view number);
 /// Allows a parameter or a property expression in place of a value.
 Json or_deferred(Json schema);
 
-void read_option(const Json& json, bool& value, Reading& reading);
-void read_option(const Json& json, size_t& value, Reading& reading);
-void read_option(const Json& json, char& value, Reading& reading);
-void read_option(const Json& json, std::string& value, Reading& reading);
-void read_option(const Json& json, Verbatim& value, Reading& reading);
-void read_option(const Json& json, Json& value, Reading& reading);
-void read_option(const Json& json, InputPath& value, Reading& reading);
-void read_option(const Json& json, OutputPath& value, Reading& reading);
-void read_option(const Json& json, Reference& value, Reading& reading);
-void read_option(const Json& json, ByteSize& value, Reading& reading);
+void read_option(const Json& json, bool& value, OptionContext& reading);
+void read_option(const Json& json, size_t& value, OptionContext& reading);
+void read_option(const Json& json, char& value, OptionContext& reading);
+void read_option(const Json& json, std::string& value, OptionContext& reading);
+void read_option(const Json& json, Verbatim& value, OptionContext& reading);
+void read_option(const Json& json, Json& value, OptionContext& reading);
+void read_option(const Json& json, InputPath& value, OptionContext& reading);
+void read_option(const Json& json, OutputPath& value, OptionContext& reading);
+void read_option(const Json& json, Reference& value, OptionContext& reading);
+void read_option(const Json& json, ByteSize& value, OptionContext& reading);
 Json option_schema(Of<bool>);
 Json option_schema(Of<size_t>);
 Json option_schema(Of<char>);
@@ -160,7 +160,7 @@ concept Declared = requires(T value, Options options) { value.declare(options); 
 size_t read_choice(const Json& json, std::span<const std::string_view> names);
 
 template <Choice T>
-void read_option(const Json& json, T& value, Reading&) {
+void read_option(const Json& json, T& value, OptionContext&) {
   value = static_cast<T>(read_choice(json, choices(value)));
 }
 template <Choice T>
@@ -170,7 +170,7 @@ Json option_schema(Of<T>) {
 
 /// A struct may add `check()`, to refuse options that do not go together.
 template <Declared T>
-void read_option(const Json& json, T& value, Reading& reading) {
+void read_option(const Json& json, T& value, OptionContext& reading) {
   Options options;
   value.declare(options);
   options.read(json, reading);
@@ -185,7 +185,7 @@ Json option_schema(Of<T>) {
 }
 
 template <class T>
-void read_option(const Json& json, std::optional<T>& value, Reading& reading) {
+void read_option(const Json& json, std::optional<T>& value, OptionContext& reading) {
   read_option(json, value.emplace(), reading);
 }
 template <class T>
@@ -194,7 +194,7 @@ Json option_schema(Of<std::optional<T>>) {
 }
 
 template <class T>
-void read_option(const Json& json, std::vector<T>& list, Reading& reading) {
+void read_option(const Json& json, std::vector<T>& list, OptionContext& reading) {
   list.clear();
   if (!json.is_array()) return read_option(json, list.emplace_back(), reading);
   Problems problems;
@@ -210,7 +210,7 @@ Json option_schema(Of<std::vector<T>>) {
 }
 
 template <class T>
-void read_option(const Json& json, Named<T>& named, Reading& reading) {
+void read_option(const Json& json, Named<T>& named, OptionContext& reading) {
   if (!json.is_object()) refuse_value(json, "an object");
   Problems problems;
   for (const auto& item : json.items()) {
@@ -225,7 +225,7 @@ Json option_schema(Of<Named<T>>) {
 }
 
 template <class T>
-void read_value(const Json& json, T& value, Reading& reading) {
+void read_value(const Json& json, T& value, OptionContext& reading) {
   constexpr bool kVerbatim = std::is_same_v<T, Verbatim> || std::is_same_v<T, std::optional<Verbatim>>;
   reading.with_resolved(json, kVerbatim, [&](const Json& resolved) { read_option(resolved, value, reading); });
 }
@@ -250,7 +250,7 @@ Json shown_default(const T& value) {
 
 template <class T>
 void Options::add(std::string_view name, T& member, std::string_view help, bool required) {
-  const auto read = [&member](const Json& json, Reading& reading) { read_value(json, member, reading); };
+  const auto read = [&member](const Json& json, OptionContext& reading) { read_value(json, member, reading); };
   const auto schema = [&member, required] {
     Json described = option_schema(Of<T>());
     if (Json value = shown_default(member); !required && !value.is_null()) described["default"] = std::move(value);

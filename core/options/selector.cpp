@@ -4,7 +4,7 @@
 
 namespace rowturn {
 
-void read_option(const Json& json, Pattern& pattern, Reading& reading) {
+void read_option(const Json& json, Pattern& pattern, OptionContext& reading) {
   std::string text;
   read_option(json, text, reading);
   pattern.regex = std::make_shared<RE2>(text, RE2::Quiet);
@@ -13,7 +13,7 @@ void read_option(const Json& json, Pattern& pattern, Reading& reading) {
 
 Json option_schema(Of<Pattern>) { return {{"type", "string"}}; }
 
-void read_option(const Json& json, std::shared_ptr<Selector>& selector, Reading& reading) {
+void read_option(const Json& json, std::shared_ptr<Selector>& selector, OptionContext& reading) {
   selector = std::make_shared<Selector>();
   read_option(json, *selector, reading);
 }

@@ -17,7 +17,7 @@ namespace rowturn {
 struct Pattern {
   std::shared_ptr<const re2::RE2> regex;
 };
-void read_option(const Json& json, Pattern& pattern, Reading& reading);
+void read_option(const Json& json, Pattern& pattern, OptionContext& reading);
 Json option_schema(Of<Pattern>);
 
 /// An input column, and the name that it takes in the output.
@@ -44,7 +44,7 @@ struct Selector {
   bool matches(const std::string& name) const;
   std::vector<Picked> matching(const Schema& schema, std::span<const size_t> spared) const;
 };
-void read_option(const Json& json, std::shared_ptr<Selector>& selector, Reading& reading);
+void read_option(const Json& json, std::shared_ptr<Selector>& selector, OptionContext& reading);
 Json option_schema(Of<std::shared_ptr<Selector>>);
 
 /// The columns of `schema` that are not in `taken`.

@@ -1,8 +1,8 @@
 #include "core/options/types.hpp"
 
+#include "core/base/unicode.hpp"
+#include "core/convert/temporal.hpp"
 #include "core/data/foreign_type.hpp"
-#include "core/text/moments.hpp"
-#include "core/text/unicode.hpp"
 
 namespace rowturn {
 namespace {
@@ -23,12 +23,12 @@ struct SpeltType {
 
 }  // namespace
 
-void declare_marks(Options& options, NumberMarks& marks) {
+void declare_marks(Options& options, NumberFormat& marks) {
   options.optional("decimal", marks.decimal, "The decimal mark of numbers: a point or a comma.");
   options.optional("thousands", marks.thousands, "The mark that groups thousands.");
 }
 
-void check_marks(const NumberMarks& marks) {
+void check_marks(const NumberFormat& marks) {
   if (marks.decimal != 0 && marks.decimal != '.' && marks.decimal != ',')
     refuse(R"({} must be "." or ",")", Setting{"decimal"});
   if (marks.thousands == std::string(1, marks.decimal))
@@ -38,7 +38,7 @@ void check_marks(const NumberMarks& marks) {
   }
 }
 
-void read_option(const Json& json, TypeSpec& spec, Reading& reading) {
+void read_option(const Json& json, TypeSpec& spec, OptionContext& reading) {
   SpeltType spelt;
   read_option(json, spelt, reading);
   spec = std::move(spelt.spec);
@@ -60,7 +60,7 @@ void Types::Rule::declare(Options& options) {
   options.required("as", as, "Their type.");
 }
 
-void read_option(const Json& json, Types& types, Reading& reading) {
+void read_option(const Json& json, Types& types, OptionContext& reading) {
   if (json.is_array() || (json.is_object() && json.size() == 2 && json.contains("columns") && json.contains("as"))) {
     read_option(json, types.rules, reading);
     return;

@@ -1,17 +1,17 @@
 #pragma once
 
+#include "core/convert/convert.hpp"
 #include "core/options/selector.hpp"
-#include "core/text/convert.hpp"
 
 namespace rowturn {
 
 /// A type's name, or an object with `type`, `format`, `decimal`, `thousands` and `null`.
-void read_option(const Json& json, TypeSpec& spec, Reading& reading);
+void read_option(const Json& json, TypeSpec& spec, OptionContext& reading);
 Json option_schema(Of<TypeSpec>);
 
 /// Declares `decimal` and `thousands`.
-void declare_marks(Options& options, NumberMarks& marks);
-void check_marks(const NumberMarks& marks);
+void declare_marks(Options& options, NumberFormat& marks);
+void check_marks(const NumberFormat& marks);
 
 /// A `types` option.
 struct Types {
@@ -25,7 +25,7 @@ struct Types {
   /// The type that each column of `schema` is given, if any.
   std::vector<std::optional<TypeSpec>> of(const Schema& schema) const;
 };
-void read_option(const Json& json, Types& types, Reading& reading);
+void read_option(const Json& json, Types& types, OptionContext& reading);
 Json option_schema(Of<Types>);
 
 /// A JSON value as a column of one row. Null has `Type::null()`, which meets every other.

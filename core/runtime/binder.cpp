@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "core/assert.hpp"
+#include "core/base/assert.hpp"
 #include "core/runtime/pipeline.hpp"
 
 namespace rowturn {

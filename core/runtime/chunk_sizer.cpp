@@ -49,7 +49,7 @@ size_t ChunkSizer::rows_that_fit(const Batch& batch, size_t bytes, size_t first)
   size_t rows = std::min(batch.rows - first, batch_rows_);
   if (bytes <= largest_batch()) return rows;
   rows = std::clamp(batch.rows * (largest_batch() / 2) / bytes, size_t{1}, rows);
-  while (rows > 1 && batch.slice(first, rows).weight() > largest_batch()) rows /= 2;
+  while (rows > 1 && batch.slice(first, rows).byte_size() > largest_batch()) rows /= 2;
   return rows;
 }
 

@@ -299,7 +299,7 @@ class Executor {
       for (const Stage::Reader& reader : stage.readers) {
         size_t& bytes = visit.output_bytes[reader.output];
         if (bytes == 0 && reader.output < work.outputs.size())
-          morsel.bytes_by_stage[visit.stage] += bytes = work.outputs[reader.output].weight();
+          morsel.bytes_by_stage[visit.stage] += bytes = work.outputs[reader.output].byte_size();
       }
     });
     for (size_t output = 0; output < work.outputs.size(); ++output) {

@@ -1,20 +1,20 @@
 #include "core/runtime/flow.hpp"
 
-#include "core/io/spool.hpp"
+#include "core/operator/spool.hpp"
 #include "core/runtime/thread_pool.hpp"
 
 namespace rowturn {
 
 /// Keeps the rows of an input for later.
-class Flow::Spooler : public Stateful<Stored> {
+class Flow::Spooler : public Stateful<SpooledBatch> {
  public:
   explicit Spooler(Context& context) : Stateful({.ordered = true}), spool_(context) {}
 
-  std::deque<Stored> batches;
+  std::deque<SpooledBatch> batches;
 
  private:
-  void process(Work& work, Stored& stored) const override { stored = spool_.store(work.input); }
-  void in_order(Work& /*work*/, Stored& stored) override { batches.push_back(std::move(stored)); }
+  void process(Work& work, SpooledBatch& stored) const override { stored = spool_.store(work.input); }
+  void in_order(Work& /*work*/, SpooledBatch& stored) override { batches.push_back(std::move(stored)); }
 
   mutable Spool spool_;
 };

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/component.hpp"
+#include "core/operator/component.hpp"
 
 namespace rowturn {
 

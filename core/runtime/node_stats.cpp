@@ -1,7 +1,7 @@
 #include "core/runtime/node_stats.hpp"
 
+#include "core/convert/format.hpp"
 #include "core/data/gather.hpp"
-#include "core/text/format.hpp"
 
 namespace rowturn {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/context.hpp"
-#include "core/operator.hpp"
+#include "core/operator/context.hpp"
+#include "core/operator/operator.hpp"
 
 namespace rowturn {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/workers.hpp"
 #include "core/runtime/trace.hpp"
-#include "core/workers.hpp"
 
 namespace rowturn {
 

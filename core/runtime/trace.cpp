@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "core/context.hpp"
+#include "core/operator/context.hpp"
 
 namespace rowturn {
 namespace {

@@ -2,6 +2,6 @@
 
 // All that a host needs: to run packages, and to write a component of its own.
 
-#include "components/arrow/interchange.hpp"
+#include <rowturn/package.hpp>
+#include "components/shared/arrow/interchange.hpp"
 #include "core/options/types.hpp"
-#include "pipelines/package.hpp"

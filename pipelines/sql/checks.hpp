@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/faults.hpp"
+#include "core/data/faults.hpp"
 #include "pipelines/sql/phrases.hpp"
 
 namespace rowturn::sql {

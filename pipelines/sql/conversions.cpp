@@ -81,7 +81,7 @@ class Conversion {
                 number.type);
   }
 
-  Sql parse(const Sql& text, const NumberMarks& marks) const {
+  Sql parse(const Sql& text, const NumberFormat& marks) const {
     if (type_.is_number()) return parse_number(text, marks);
     if (type_.is_moment()) return parse_moment(text);
     if (type_.kind != Kind::boolean) return phrases_.cast(text, type_);
@@ -91,7 +91,7 @@ class Conversion {
   }
 
   /// Only the plain spelling is read, since each database takes others in its own way.
-  Sql parse_number(const Sql& given, const NumberMarks& marks) const {
+  Sql parse_number(const Sql& given, const NumberFormat& marks) const {
     constexpr std::string_view kNoNumber = "a text is not a number";
     constexpr std::string_view kNotPlain = "a text is not a plain number, which is all that the SQL reads";
     const bool is_float = type_.kind == Kind::float64;
@@ -158,7 +158,7 @@ void Phrases::check_digits(const Sql& number, int digits) const {
 }
 
 void Phrases::check_fit(const Sql& number, const Type& type) const {
-  if (meet(number.type, type) == type) return;
+  if (common_type(number.type, type) == type) return;
   if (type.kind == Kind::int32) check_range(number, INT32_MIN, INT32_MAX);
   if (type.kind == Kind::int64) check_range(number, INT64_MIN, INT64_MAX);
   if (type.kind == Kind::decimal) check_digits(number, whole_digits(type));

@@ -1,7 +1,7 @@
 // Databases disagree on weeks and on what lies between two moments, so SSIS's rules are spelt out from a few words.
 
-#include "components/expression/expression.hpp"
-#include "core/text/unicode.hpp"
+#include "components/shared/expression/expression.hpp"
+#include "core/base/unicode.hpp"
 #include "pipelines/sql/expressions.hpp"
 
 namespace rowturn::sql {

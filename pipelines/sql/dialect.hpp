@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "components/sql/sql_words.hpp"
+#include "components/shared/sql/sql_words.hpp"
 
 namespace rowturn::sql {
 

@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 
-#include "components/expression/expression.hpp"
-#include "core/text/unicode.hpp"
+#include "components/shared/expression/expression.hpp"
+#include "core/base/unicode.hpp"
 #include "pipelines/sql/checks.hpp"
 
 namespace rowturn::sql {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "components/expression/value.hpp"
+#include "components/shared/expression/value.hpp"
 #include "pipelines/sql/phrases.hpp"
 
 namespace rowturn::sql {

@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "core/text/format.hpp"
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
+#include "core/convert/format.hpp"
 
 namespace rowturn::sql {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 
-#include "core/text/format.hpp"
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
+#include "core/convert/format.hpp"
 #include "pipelines/sql/layout.hpp"
 
 namespace rowturn::sql {

@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
 
 namespace rowturn::sql {
 namespace {

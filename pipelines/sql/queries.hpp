@@ -1,6 +1,6 @@
 #pragma once
 
-#include "components/description.hpp"
+#include "components/formats/odbc/description.hpp"
 #include "pipelines/sql/phrases.hpp"
 
 namespace rowturn::sql {

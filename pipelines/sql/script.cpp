@@ -1,22 +1,46 @@
 #include "pipelines/sql/script.hpp"
 
 #include <fmt/ranges.h>
+#include <typeindex>
 
-#include "core/text/unicode.hpp"
-#include "pipelines/session.hpp"
+#include "core/base/unicode.hpp"
+#include "pipelines/run/session.hpp"
 #include "pipelines/sql/connection_variables.hpp"
 #include "pipelines/sql/statements.hpp"
 
 namespace rowturn::sql {
 namespace {
 
-const Description* description_of(const BoundNode& node) {
-  return node.op ? std::any_cast<Description>(&node.op->description) : nullptr;
-}
-
 template <class Kind>
 const Kind* described_as(const BoundNode& node) {
-  return std::get_if<Kind>(description_of(node));
+  return node.op ? std::any_cast<Kind>(&node.op->description) : nullptr;
+}
+
+using Translator = Relation (*)(const std::any& description, Translation& node);
+
+template <class Kind>
+std::pair<const std::type_index, Translator> translator_of() {
+  return {typeid(Kind), [](const std::any& description, Translation& node) {
+            return translate(std::any_cast<const Kind&>(description), node);
+          }};
+}
+
+/// Null for an operator that has none.
+Translator translator_for(const BoundNode& node) {
+  static const std::map<std::type_index, Translator> kTranslators{
+      translator_of<described::Scan>(),
+      translator_of<described::Literals>(),
+      translator_of<described::Projection>(),
+      translator_of<described::Filter>(),
+      translator_of<described::Sort>(),
+      translator_of<described::Grouping>(),
+      translator_of<described::Unpivot>(),
+      translator_of<JoinPlan>(),
+      translator_of<MergedColumns>(),
+      {typeid(described::Insert), [](const std::any&, Translation& sink) { return sink.input(); }},
+  };
+  const auto found = node.op ? kTranslators.find(node.op->description.type()) : kTranslators.end();
+  return found == kTranslators.end() ? nullptr : found->second;
 }
 
 bool is_sink(const BoundNode& node) { return node.declared.is_sink; }
@@ -84,7 +108,7 @@ class Script {
       reads_database_ = true;
     } else if (const auto* insert = described_as<described::Insert>(node)) {
       step_names_.take(insert->table.parts.back());
-    } else if (node.declared.inputs.empty() && description_of(node) == nullptr) {
+    } else if (node.declared.inputs.empty() && translator_for(node) == nullptr) {
       take([&](Names& names) { names.take(node.declared.id); });
     }
   }
@@ -157,30 +181,25 @@ class Script {
     }
   }
 
+  void use_connection(const std::string& connection) {
+    if (connection_.empty()) connection_ = connection;
+    if (connection != connection_) refuse("connection: it differs from another node's, and a script runs in one database");
+  }
+
   Relation rows_of(const BoundNode& node, Translation& translation) {
-    const Description* description = description_of(node);
-    if (description == nullptr && node.declared.inputs.empty()) {
+    if (const auto* scan = described_as<described::Scan>(node)) use_connection(scan->connection);
+    if (const auto* insert = described_as<described::Insert>(node)) use_connection(insert->connection);
+    if (const auto* kind = described_as<described::Untranslatable>(node))
+      refuse("{}: SQL has no counterpart to it", kind->option);
+    const Translator translator = translator_for(node);
+    if (translator == nullptr && node.declared.inputs.empty()) {
       translation.note(fmt::format("a table of this name stands in for the {}, and must have its columns and types",
                                    node.declared.type));
       return stand_in(translation);
     }
-    if (description == nullptr && is_sink(node)) return translation.input();
-    if (description == nullptr) refuse("SQL has no counterpart to {}", node.declared.type);
-    const auto visitor = [&]<class Kind>(const Kind& kind) -> Relation {
-      if constexpr (requires { kind.connection; }) {
-        if (connection_.empty()) connection_ = kind.connection;
-        if (kind.connection != connection_)
-          refuse("connection: it differs from another node's, and a script runs in one database");
-      }
-      if constexpr (std::is_same_v<Kind, described::Untranslatable>) {
-        refuse("{}: SQL has no counterpart to it", kind.option);
-      } else if constexpr (std::is_same_v<Kind, described::Insert>) {
-        return translation.input();
-      } else {
-        return translate(kind, translation);
-      }
-    };
-    return std::visit(visitor, *description);
+    if (translator == nullptr && is_sink(node)) return translation.input();
+    if (translator == nullptr) refuse("SQL has no counterpart to {}", node.declared.type);
+    return translator(node.op->description, translation);
   }
 
   /// A step that a query brought along would hide any table or step of its name.

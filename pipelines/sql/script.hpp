@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipelines/package.hpp"
+#include <rowturn/package.hpp>
 
 namespace rowturn {
 

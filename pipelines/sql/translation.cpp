@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
 
 namespace rowturn::sql {
 namespace {

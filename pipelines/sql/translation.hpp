@@ -2,7 +2,12 @@
 
 #include <set>
 
-#include "components/description.hpp"
+#include "components/formats/odbc/description.hpp"
+#include "components/shared/grouping/description.hpp"
+#include "components/shared/sql/description.hpp"
+#include "components/transforms/join/join_plan.hpp"
+#include "components/transforms/unpivot/description.hpp"
+#include "core/convert/merged_columns.hpp"
 #include "pipelines/sql/checks.hpp"
 #include "pipelines/sql/expressions.hpp"
 #include "pipelines/sql/layout.hpp"

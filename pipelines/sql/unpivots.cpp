@@ -46,7 +46,7 @@ class UnpivotWriter {
   Sql entry(const std::optional<BoundValue>& value, const TypeSpec& spec) const {
     if (!value) return phrases_.literal(make_nulls(Type::null(), 1), spec.type);
     const Sql sql = node_.value(*value);
-    const bool widens = spec == TypeSpec{spec.type} && meet(sql.type, spec.type) == spec.type;
+    const bool widens = spec == TypeSpec{spec.type} && common_type(sql.type, spec.type) == spec.type;
     return widens ? phrases_.widen(sql, spec.type) : node_.convert(sql, spec);
   }
 

@@ -1,9 +1,9 @@
 // What holds for every component. A new one fails here until it has an example below.
 #include <gmock/gmock.h>
 
-#include "components/arrow/interchange.hpp"
+#include "components/shared/arrow/interchange.hpp"
 #include "core/data/gather.hpp"
-#include "pipelines/reference/reference.hpp"
+#include "pipelines/inspect/reference.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/tables.hpp"
 

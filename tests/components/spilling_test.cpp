@@ -5,8 +5,8 @@
 #include <random>
 #include <ranges>
 
-#include "components/sort/sorter.hpp"
-#include "core/data/keys.hpp"
+#include "components/shared/sorting/sorter.hpp"
+#include "core/convert/keys.hpp"
 #include "core/runtime/thread_pool.hpp"
 #include "tests/support/files.hpp"
 
@@ -56,7 +56,7 @@ INSTANTIATE_TEST_SUITE_P(Memory, Spilling, testing::Values(SIZE_MAX, 1 << 10));
 TEST_P(Spilling, ASpoolGivesItsRowsBackAndThenHoldsNothing) {
   {
     Spool spool(*context);
-    std::deque<Stored> batches;
+    std::deque<SpooledBatch> batches;
     for (int64_t first = 0; first < 20'000; first += 2000) batches.push_back(spool.store(numbers_from(first, 2000)));
     EXPECT_EQ(context->scratch_bytes > 0, spills());
     EXPECT_EQ(run.memory.used() >= 20'000 * sizeof(int64_t), !spills());

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "pipelines/debug/report.hpp"
+#include "pipelines/inspect/report.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/tables.hpp"
 

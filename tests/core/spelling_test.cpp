@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "core/text/convert.hpp"
-#include "core/text/format.hpp"
-#include "core/text/moments.hpp"
+#include "core/convert/convert.hpp"
+#include "core/convert/format.hpp"
+#include "core/convert/temporal.hpp"
 
 namespace rowturn {
 namespace {
@@ -116,15 +116,15 @@ TEST_F(Spelling, DatesAndTimestamps) {
 }
 
 TEST_F(Spelling, TheQuickReadersAcceptOnlyWhatTheGeneralOnesDo) {
-  const std::vector<NumberMarks> all_marks{{},
-                                           {.decimal = ','},
-                                           {.point_may_group = true},
-                                           {.thousands = "."},
-                                           {.thousands = ","},
-                                           {.point_may_group = true, .comma_may_divide = true},
-                                           {.thousands = ",", .point_may_group = true, .comma_may_divide = true},
-                                           {.thousands = " ", .point_may_group = true, .comma_may_divide = true}};
-  for (const NumberMarks& marks : all_marks) {
+  const std::vector<NumberFormat> all_marks{{},
+                                            {.decimal = ','},
+                                            {.point_may_group = true},
+                                            {.thousands = "."},
+                                            {.thousands = ","},
+                                            {.point_may_group = true, .comma_may_divide = true},
+                                            {.thousands = ",", .point_may_group = true, .comma_may_divide = true},
+                                            {.thousands = " ", .point_may_group = true, .comma_may_divide = true}};
+  for (const NumberFormat& marks : all_marks) {
     const Type decimal = Type::decimal(9, 3);
     check_against<int32_t>({{Kind::int32}, "", marks}, "-2147483648",
                            [&](auto text, int32_t& value) { return parse_integer(text, marks, value); });

@@ -43,7 +43,7 @@ def flow_of(*nodes):
         ("from", [{"type": "union", "from": ["n0", "n0.error"]}, PIVOT]),
         ("columns", [{"type": "derive", "columns": {"at": "GETUTCDATE()"}}]),
         ("columns", [{"type": "derive", "columns": "${clock}"}]),
-        ("columns", [{"type": "select", "columns": {"except": {"prefix": "${env.PATH}"}}}]),
+        ("rename", [{"type": "select", "columns": "k", "rename": {"k": "${env.PATH}"}}]),
     ],
 )
 def test_a_flow_that_would_be_wrong_is_refused(option, nodes):

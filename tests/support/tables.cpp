@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-#include "components/arrow/interchange.hpp"
+#include "components/shared/arrow/interchange.hpp"
 
 namespace rowturn {
 

@@ -1,4 +1,4 @@
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
 #include "tools/fuzz/fuzzing.hpp"
 
 namespace rowturn {

@@ -7,7 +7,7 @@
 
 #include <rowturn.hpp>
 
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
 
 namespace rowturn {
 namespace {

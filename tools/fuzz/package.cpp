@@ -1,4 +1,4 @@
-#include "pipelines/json_text.hpp"
+#include "pipelines/load/json_text.hpp"
 #include "tools/fuzz/fuzzing.hpp"
 
 namespace rowturn {

@@ -5,10 +5,10 @@
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
-#include "core/text/unicode.hpp"
-#include "pipelines/file_nodes.hpp"
-#include "pipelines/json_text.hpp"
-#include "pipelines/reference/reference.hpp"
+#include "core/base/unicode.hpp"
+#include "pipelines/inspect/reference.hpp"
+#include "pipelines/load/json_text.hpp"
+#include "pipelines/run/file_nodes.hpp"
 #include "tools/runner/components.hpp"
 
 namespace rowturn {

@@ -4,8 +4,8 @@
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include "core/convert/table.hpp"
 #include "core/options/options.hpp"
-#include "core/text/table.hpp"
 
 namespace rowturn {
 namespace {

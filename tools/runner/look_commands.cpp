@@ -1,12 +1,12 @@
 // The commands that show something, and write nothing.
 #include <CLI/CLI.hpp>
 
-#include "core/text/format.hpp"
-#include "core/text/table.hpp"
-#include "core/text/unicode.hpp"
-#include "pipelines/debug/explain.hpp"
-#include "pipelines/debug/observers.hpp"
-#include "pipelines/reference/reference.hpp"
+#include "core/base/unicode.hpp"
+#include "core/convert/format.hpp"
+#include "core/convert/table.hpp"
+#include "pipelines/inspect/explain.hpp"
+#include "pipelines/inspect/observers.hpp"
+#include "pipelines/inspect/reference.hpp"
 #include "tools/runner/components.hpp"
 #include "tools/runner/file_flags.hpp"
 #include "tools/runner/run_command.hpp"

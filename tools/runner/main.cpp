@@ -7,7 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "core/text/table.hpp"
+#include "core/convert/table.hpp"
 #include "tools/runner/logging.hpp"
 #include "tools/runner/run_command.hpp"
 #include "tools/runner/signals.hpp"

@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "core/text/table.hpp"
+#include "core/convert/table.hpp"
 
 namespace rowturn {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipelines/summary.hpp"
+#include <rowturn/summary.hpp>
 
 namespace rowturn {
 

@@ -2,7 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/io/output_file.hpp"
-#include "pipelines/file_nodes.hpp"
+#include "pipelines/run/file_nodes.hpp"
 #include "tools/runner/components.hpp"
 #include "tools/runner/file_flags.hpp"
 #include "tools/runner/run_command.hpp"

@@ -4,11 +4,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/convert/table.hpp"
 #include "core/io/output_file.hpp"
-#include "core/text/table.hpp"
-#include "pipelines/debug/observers.hpp"
-#include "pipelines/debug/report.hpp"
-#include "pipelines/file_nodes.hpp"
+#include "pipelines/inspect/observers.hpp"
+#include "pipelines/inspect/report.hpp"
+#include "pipelines/run/file_nodes.hpp"
 #include "tools/runner/components.hpp"
 #include "tools/runner/logging.hpp"
 #include "tools/runner/progress.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipelines/package.hpp"
+#include <rowturn/package.hpp>
 #include "tools/runner/run_flags.hpp"
 
 namespace rowturn {

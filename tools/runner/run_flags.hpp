@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipelines/run_options.hpp"
+#include <rowturn/run_options.hpp>
 
 namespace CLI {
 class App;

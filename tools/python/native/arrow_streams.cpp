@@ -4,10 +4,10 @@
 #include <arrow/c/bridge.h>
 #include <arrow/type.h>
 
-#include "components/arrow/arrow_status.hpp"
-#include "components/arrow/interchange.hpp"
-#include "core/text/format.hpp"
-#include "core/text/table.hpp"
+#include "components/shared/arrow/arrow_status.hpp"
+#include "components/shared/arrow/interchange.hpp"
+#include "core/convert/format.hpp"
+#include "core/convert/table.hpp"
 
 namespace rowturn::python {
 namespace {

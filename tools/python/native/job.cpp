@@ -2,7 +2,7 @@
 
 #include <spdlog/sinks/callback_sink.h>
 
-#include "core/text/unicode.hpp"
+#include "core/base/unicode.hpp"
 
 namespace rowturn::python {
 namespace {

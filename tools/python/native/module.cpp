@@ -8,9 +8,9 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "core/text/unicode.hpp"
-#include "pipelines/json_text.hpp"
-#include "pipelines/parameters.hpp"
+#include "core/base/unicode.hpp"
+#include "pipelines/load/json_text.hpp"
+#include "pipelines/load/parameters.hpp"
 #include "tools/python/native/job.hpp"
 
 namespace rowturn::python {

@@ -1,0 +1,54 @@
+# The installed headers. Installing fails if one of them includes another of ours that is not listed.
+set(public_headers
+    # <rowturn.hpp>
+    components/components.hpp
+    components/shared/arrow/arrow_type.hpp
+    components/shared/arrow/interchange.hpp
+    core/base/assert.hpp
+    core/base/diagnostic.hpp
+    core/base/errors.hpp
+    core/base/memory.hpp
+    core/base/warnings.hpp
+    core/base/workers.hpp
+    core/convert/convert.hpp
+    core/convert/digits.hpp
+    core/convert/flaw.hpp
+    core/convert/numbers.hpp
+    core/data/batch.hpp
+    core/data/column.hpp
+    core/data/faults.hpp
+    core/data/gather.hpp
+    core/data/number_format.hpp
+    core/data/raw_vector.hpp
+    core/data/schema.hpp
+    core/data/type.hpp
+    core/io/commit.hpp
+    core/operator/component.hpp
+    core/operator/context.hpp
+    core/operator/host.hpp
+    core/operator/operator.hpp
+    core/options/options.hpp
+    core/options/selector.hpp
+    core/options/types.hpp
+    core/runtime/step_action.hpp
+    pipelines/include/rowturn.hpp
+    pipelines/include/rowturn/package.hpp
+    pipelines/include/rowturn/plan.hpp
+    pipelines/include/rowturn/run_options.hpp
+    pipelines/include/rowturn/summary.hpp
+    # <rowturn/toolkit.hpp>
+    components/shared/files/byte_stream.hpp
+    components/shared/files/codecs.hpp
+    components/shared/files/file_set.hpp
+    components/shared/files/glob.hpp
+    components/shared/files/table_source.hpp
+    components/shared/text/encoding.hpp
+    components/shared/text/scanner.hpp
+    components/shared/text/text_input.hpp
+    components/shared/text/text_source.hpp
+    core/convert/format.hpp
+    core/convert/merged_columns.hpp
+    core/data/packing.hpp
+    core/io/file.hpp
+    core/operator/spool.hpp
+    pipelines/include/rowturn/toolkit.hpp)
