@@ -252,7 +252,10 @@ std::optional<size_t> CsvRecords::find_quoted_rows() const {
     while (row < rows_ && record_of(row).end() < text_ + line_end) ++row;
     if (row == rows_) break;
     if (record_of(row).data() > text_ + line_end) continue;
-    if (has_row_on_each_line(without_line_end(record_of(row)))) return row;
+    const std::string_view record = without_line_end(record_of(row));
+    // Most values that hold a line end are told from rows at a glance.
+    const bool goes_on = record.find(dialect_.delimiter, text_ + line_end - record.data()) != std::string_view::npos;
+    if (goes_on && has_row_on_each_line(record)) return row;
     ++row;
   }
   return std::nullopt;
