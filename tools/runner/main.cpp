@@ -2,12 +2,11 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <malloc.h>
-
 #include <CLI/CLI.hpp>
 #include <csignal>
 
 #include "core/convert/table.hpp"
+#include "tools/runner/allocator.hpp"
 #include "tools/runner/logging.hpp"
 #include "tools/runner/run_command.hpp"
 #include "tools/runner/signals.hpp"
@@ -96,9 +95,7 @@ void tell(const std::exception& error) {
 
 int main(int argc, char** argv) {
   using namespace rowturn;
-  // Every chunk frees about a megabyte that the next one needs again.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);   // NOLINT(concurrency-mt-unsafe)
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);  // NOLINT(concurrency-mt-unsafe)
+  tune_allocator();
   fill_closed_streams();
   try {
     return dispatch(argc, argv);

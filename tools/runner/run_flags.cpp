@@ -2,6 +2,7 @@
 
 #include "core/options/options.hpp"
 #include "core/runtime/thread_pool.hpp"
+#include "tools/runner/allocator.hpp"
 #include "tools/runner/logging.hpp"
 #include "tools/runner/run_flags.hpp"
 
@@ -68,6 +69,7 @@ RunOptions RunFlags::options() const {
   if (log_file == "-")
     refuse("--log-file: standard output is for data; without this flag, the log goes to standard error");
   if (!memory.empty()) options.memory = for_option("--memory", [&] { return ByteSize::parse(memory).bytes; });
+  if (options.memory > 0) fit_allocator_to(options.memory);
   const auto usual = quiet && log_file.empty() ? spdlog::level::warn : spdlog::level::info;
   options.logger = make_logger(log_level.empty() ? usual : spdlog::level::from_str(log_level));
   // A file is added once it has been checked.

@@ -9,6 +9,8 @@ namespace {
 /// Past this many, leading comments count as lines of the sample like any other.
 constexpr size_t kMostComments = 50'000;
 constexpr size_t kMostHeadLines = 200'000;
+/// A sample of long lines ends with the one that passes this.
+constexpr size_t kSampleBytes = size_t{8} << 20U;
 
 bool is_empty_line(std::string_view line) { return line.find_first_not_of(" \r\n") == std::string_view::npos; }
 
@@ -36,6 +38,7 @@ class HeadReader {
       if (lines > kMostHeadLines)
         fail("{} has no whole header in its first {} lines; see {} and {}", name_, kMostHeadLines, Setting{"quote"},
              Setting{"skip"});
+      sample_bytes_ = std::max(sample_bytes_, 2 * text_.size());
       sample = take_sample(++lines < kSampleLines ? lines : lines *= 2);
     }
     if (options_.head.skip && has_header() && needs_rows(sample)) sample = take_sample(lines + kSampleLines);
@@ -79,15 +82,16 @@ class HeadReader {
         if (!line.starts_with('#') && !is_empty_line(line)) return count;
         rest.remove_prefix(line.size());
       }
-      if (!more_follows_ || count > kMostComments) return count;
+      if (!more_follows_ || count < lines || count > kMostComments) return count;
     }
   }
 
   /// Exactly the first `lines` lines, so that no guess depends on how much of a pipe has arrived.
   std::string_view peek(size_t lines) {
-    const std::string_view text = input_.peek(lines + (options_.head.skip ? 0 : 1), dialect_.max_record);
+    std::string_view text = input_.peek(lines, dialect_.max_record, sample_bytes_);
     size_t size = 0;
-    for (size_t line = 0; line < lines && size < text.size(); ++line) {
+    size_t line = 0;
+    for (; line < lines && size < std::min(text.size(), sample_bytes_); ++line) {
       const size_t next = first_line(text.substr(size), input_.ended()).size();
       if (next == 0 || next - 1 > dialect_.max_record) {
         fail("{}, line {} is longer than {} ({})", name_, lines_above_ + line + 1, Diagnostic::bare("max_record"),
@@ -95,6 +99,7 @@ class HeadReader {
       }
       size += next;
     }
+    if (!options_.head.skip) text = input_.peek(line + 1, dialect_.max_record);
     more_follows_ = size < text.size() || !input_.ended();
     return text.substr(0, size);
   }
@@ -167,6 +172,7 @@ class HeadReader {
   Dialect dialect_;
   size_t lines_above_;
   std::string_view text_;
+  size_t sample_bytes_ = kSampleBytes;
   bool more_follows_ = true;
 };
 

@@ -23,7 +23,7 @@ constexpr int64_t kWindowBytes = 4 << 20;
 /// Each column of a piece has a fixed cost, which a wide table needs more rows to spread.
 constexpr int64_t kFewestRows = 256;
 /// What a window may take if every value is its dictionary's longest.
-constexpr int64_t kWorstWindowBytes = 32 << 20;
+constexpr int64_t kWorstWindowBytes = 8 << 20;
 
 int64_t longest_dictionary_entry(parquet::RowGroupReader& group, int leaf) {
   const auto pages = group.GetColumnPageReader(leaf);
@@ -203,7 +203,8 @@ class ParquetReader : public TableSource {
     const auto group = open_->metadata->RowGroup(next_group_);
     const int64_t rows = group->num_rows();
     const auto threads = static_cast<int64_t>(context.run.threads);
-    const int64_t window_bytes = std::min(kWindowBytes * threads, kWorstWindowBytes);
+    const int64_t window_bytes =
+        std::clamp(static_cast<int64_t>(context.run.memory_limit / 8), kWindowBytes, kWindowBytes * threads);
     const int64_t most_rows = std::max(kWindowCells * threads / std::max(group->num_columns(), 1), kFewestRows);
 
     const int number = next_group_++;

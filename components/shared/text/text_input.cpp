@@ -34,11 +34,11 @@ TextInput::TextInput(const std::string& path, const Encoding& encoding, const Ru
   }
 }
 
-std::string_view TextInput::peek(size_t lines, size_t longest) {
+std::string_view TextInput::peek(size_t lines, size_t longest, size_t enough) {
   for (Extent seen; !ended_;) {
     const Extent more = skim(view(held_).substr(seen.size), {.max_record = longest}, false);
     seen = {seen.size + more.size, seen.lines + more.lines};
-    if (seen.lines >= lines || more.overlong) break;
+    if (seen.lines >= lines || seen.size >= enough || more.overlong) break;
     // A pipe gives a long line in many pieces, and skimming all of it after each would take quadratic time.
     for (bool same_line = true; same_line && !ended_;) {
       const size_t known = held_.size() - (held_.empty() ? 0 : 1);  // a CR at the end is still undecided

@@ -15,7 +15,8 @@ class TextInput {
 
   /// Reads ahead until `lines` lines are held, or the file ends, or a line is longer than `longest`.
   /// Returns all that is held; it is padded, and ends with a line end if the file has ended.
-  std::string_view peek(size_t lines, size_t longest);
+  /// It also stops once its whole lines have `enough` bytes.
+  std::string_view peek(size_t lines, size_t longest, size_t enough = SIZE_MAX);
   bool ended() const { return ended_; }
   /// Passes over the first bytes of what `peek` gave.
   void consume(size_t bytes);
