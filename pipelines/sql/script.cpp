@@ -183,7 +183,8 @@ class Script {
 
   void use_connection(const std::string& connection) {
     if (connection_.empty()) connection_ = connection;
-    if (connection != connection_) refuse("connection: it differs from another node's, and a script runs in one database");
+    if (connection != connection_)
+      refuse("connection: it differs from another node's, and a script runs in one database");
   }
 
   Relation rows_of(const BoundNode& node, Translation& translation) {

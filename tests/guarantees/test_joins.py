@@ -20,7 +20,8 @@ def make_tables(place, chance, rows, reference_rows, keys):
         nullif(hash(i, side, 3) % 4, 0)::INT AS j"""
     database.sql(f"""CREATE TABLE input AS SELECT i AS n, {shared}, nullif(hash(i, side, 4) % 50, 0)::BIGINT AS x,
         (hash(i, side, 5) % 50)::BIGINT AS y FROM (SELECT range AS i, {salt} AS side FROM range({rows}))""")
-    database.sql(f"""CREATE TABLE reference AS SELECT i AS m, {shared}, repeat('t', (hash(i, 6) % 40)::INT) || i AS text,
+    database.sql(f"""CREATE TABLE reference AS SELECT i AS m, {shared},
+        repeat('t', (hash(i, 6) % 40)::INT) || i AS text,
         nullif(hash(i, side, 7) % 40, 0)::INT AS low, nullif(hash(i, side, 8) % 60, 0)::INT AS high
         FROM (SELECT range AS i, {salt + 1} AS side FROM range({reference_rows}))""")
     for table in ("input", "reference"):
@@ -38,8 +39,8 @@ def expected_rows(database, kind, on, ranges, nulls_match):
         return database.sql(f"FROM input i WHERE {exists} ORDER BY n").fetchall()
     keys = ", ".join(f"coalesce(i.{key}, r.{key})" if key in on else f"i.{key}" for key in "kj")
     first = "QUALIFY row_number() OVER (PARTITION BY n ORDER BY m) = 1" if kind == "lookup" else ""
-    return database.sql(f"""SELECT n, {keys}, x, y, m, text FROM input i {kind.replace("lookup", "left")} JOIN reference r
-        ON {condition} {first} ORDER BY n NULLS LAST, m""").fetchall()
+    return database.sql(f"""SELECT n, {keys}, x, y, m, text FROM input i
+        {kind.replace("lookup", "left")} JOIN reference r ON {condition} {first} ORDER BY n NULLS LAST, m""").fetchall()
 
 
 def check(place, database, kind, on, ranges, nulls_match, flags):

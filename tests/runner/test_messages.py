@@ -109,7 +109,7 @@ def test_an_input_that_is_rewritten_during_the_run_fails_it(rowturn, longer):
     package = rowturn.package({"type": "csv_source", "path": "in.csv"}, {"type": "csv_sink", "path": "-"})
     with subprocess.Popen([rowturn.path, "run", package], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.read(100)
-        with open("in.csv", "r+b") as file:
+        with Path("in.csv").open("r+b") as file:
             file.write(b"a,b\n" + b"new,2\n" * (rows + longer))
         said = process.communicate()[1].decode()
     assert process.returncode == 1

@@ -7,14 +7,15 @@ from simulation import read_trace, replay
 from workspace import Workspace
 
 CORES = (8, 16, 64)
-HEAD = f"""A simulation from traces, which knows nothing of memory bandwidth: the speed-up over one core, and the step that limits it.
+HEAD = f"""A simulation from traces, which knows nothing of memory bandwidth.
+Each cell has the speed-up over one core, and the step that limits it.
 
 | Job | {" | ".join(f"{cores} cores" for cores in CORES)} |
 |---|{"---|" * len(CORES)}"""
 
 
 def simulated_row(program: Path, space: Workspace, runs: int) -> str:
-    """Traces the job with as many threads as there are to be cores, since chunks, lanes and windows follow from that."""
+    """Traces the job with as many threads as there are to be cores, since lanes and windows follow from that."""
     space.prepare()
     trace = space.folder / "trace.json"
     cells = []
