@@ -128,7 +128,9 @@ std::optional<PlannedPipeline> Planner::next() {
     if (!first) continue;
     PlannedPipeline pipeline = Draft(*this, *first).pipeline;
     const bool is_timely = !is_premature(pipeline);
-    if (!chosen || is_timely) chosen = std::move(pipeline);
+    // If something must be spooled, a pipe should be what still flows.
+    const bool spares_pipe = chosen && nodes_[chosen->steps[0].node].traits->blocks && !nodes_[node].traits->blocks;
+    if (!chosen || is_timely || spares_pipe) chosen = std::move(pipeline);
     if (is_timely) break;
   }
   if (chosen) commit(*chosen);
@@ -149,7 +151,8 @@ void Planner::commit(PlannedPipeline& pipeline) {
     if (step.action == StepAction::stream) step.ends = step.ends && step.inlet + 1 == declared.inputs.size();
   }
   for (const size_t node : pipeline.built_nodes) {
-    nodes_[node].traits = nodes_[node].knows_columns ? std::optional(Traits()) : std::nullopt;
+    const Traits successor{.drains = nodes_[node].traits->drains};
+    nodes_[node].traits = nodes_[node].knows_columns ? std::optional(successor) : std::nullopt;
   }
   for (const size_t node : pipeline.ended_nodes) nodes_[node].ended = true;
   std::ranges::sort(pipeline.waits_for);

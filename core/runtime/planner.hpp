@@ -32,7 +32,7 @@ class Planner {
   void set_operator(size_t node, const Traits& traits, bool knows_columns);
 
   /// The next pipeline; nothing if all are planned, or the rest needs nodes that are not bound yet. It takes a node
-  /// that has built for one that streams, until `set_operator` says more.
+  /// that has built for one that streams, and drains if it said so, until `set_operator` says more.
   std::optional<PlannedPipeline> next();
   bool is_finished() const;
 

@@ -46,7 +46,7 @@ std::string as_text(const Plan& plan) {
 
 std::string describe(const Plan::Step& step, const Plan& plan) {
   using enum StepAction;
-  const std::string id = printable(plan.nodes[step.node].id) + (step.infers_types ? " (infer)" : "");
+  std::string id = printable(plan.nodes[step.node].id) + (step.infers_types ? " (infer)" : "");
   switch (step.action) {
     case learn: return "find the columns of " + id;
     case drain: return "drain " + id;

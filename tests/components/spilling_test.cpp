@@ -69,7 +69,7 @@ TEST_P(Spilling, ASpoolGivesItsRowsBackAndThenHoldsNothing) {
 
 TEST_P(Spilling, TheSorterIsStable) {
   constexpr size_t kRows = 20'000;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::vector<int64_t> keys(10 * kRows);
   std::ranges::generate(keys, [&] { return random() % 3 == 0 ? 0 : static_cast<int64_t>(random() % 1000) - 500; });
   Sorter sorter(*context);

@@ -27,7 +27,7 @@ Keys random_keys(std::mt19937& random, size_t longest) {
 }
 
 TEST(KeyIndex, NumbersKeysAsAMapWould) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const size_t longest : {8, 16, 24, 60}) {
     KeyIndex index;
     std::map<std::optional<std::string>, Row> model;

@@ -75,6 +75,15 @@ TEST_F(Planning, TheErrorRowsOfANodeThatGathersFlowInBothPipelines) {
   EXPECT_THAT(pipelines(), ElementsAre("in sort rejects []", "drain:sort out rejects [0]"));
 }
 
+TEST_F(Planning, OfTwoInputsThatWaitForEachOtherAFileIsSpooledAndAPipeIsNot) {
+  const Port pipe = add("pipe", {}, {.blocks = true});
+  const Port file = add("file");
+  add("a", {pipe}, kBuilds, file);
+  add("b", {file}, {.builds = true, .drains = true}, pipe);
+  EXPECT_THAT(pipelines(),
+              ElementsAre("file build:a spool:b []", "pipe a build:b [0]", "replay:b b [1]", "drain:b [2]"));
+}
+
 TEST(Gate, LetsWaitersThroughByTheirNumbers) {
   Gate<int> gate(3);
   std::array<int, 4> waiters{};

@@ -284,3 +284,12 @@ def test_a_sheet_has_the_warnings_of_a_csv_file(rowturn):
     assert result.out == AS_CSV + "Total,1,6\n"
     assert all(option in result.err for option in ('"skip": 2', '"repeated_header"', '"footer"'))
     assert rowturn.copy("in.xlsx", flags=["--strict"], skip=2, repeated_header="drop", footer=1).out == AS_CSV
+
+
+def test_a_footer_that_repeats_the_header_takes_no_row_with_it(rowturn):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["k", "v"], ["a", 1], ["k", "v"], ["b", 2], ["k", "v"]]):
+            sheet.write_row(number, 0, row)
+    source = {"type": "excel_source", "path": "in.xlsx", "footer": 1}
+    assert rowturn.copy(source, {"type": "csv_sink", "path": "-"}).out == "k,v\na,1\nb,2\n"

@@ -151,7 +151,11 @@ class ArrowReader : public TableSource {
     set_types(files.bind_types(types, files.columns().schema()));
   }
 
-  std::vector<Piece> next_window() override {
+  Window plan_window() override {
+    return {[this] { return next_rows(); }};
+  }
+
+  std::vector<Piece> next_rows() {
     std::vector<Piece> window;
     for (size_t bytes = 0;
          input_ && bytes < kWindowBytes * context.run.threads && (window.empty() || input_->ready());) {

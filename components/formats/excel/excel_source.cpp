@@ -74,7 +74,11 @@ class ExcelReader : public TableSource {
     });
   }
 
-  std::vector<Piece> next_window() override {
+  Window plan_window() override {
+    return {[this] { return next_rows(); }};
+  }
+
+  std::vector<Piece> next_rows() {
     std::vector<Piece> window;
     while (table_) {
       const auto commas = files.columns().of_table(file_, [&](size_t column) { return specs_[column].wants_comma(); });

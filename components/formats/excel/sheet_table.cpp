@@ -134,6 +134,7 @@ SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const Layout& layou
   std::vector<TextBuilder> builders(layout.columns + 2);
   RawVector<Origin> origins;
   Part part;
+  Mask repeated_headers;
   std::string_view last_label;
   for (const SheetRows::Line& line : rows.lines) {
     if (line.number < layout.first_line || line.number > range_.last.row) continue;
@@ -146,12 +147,12 @@ SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const Layout& layou
     const bool repeats_header = !values.empty() && std::ranges::any_of(layout.header_rows, [&](const auto& labels) {
       return std::ranges::equal(values, labels);
     });
-    if (repeats_header && !part.repeated_header) part.repeated_header = origin_ + static_cast<Origin>(line.number);
-    if ((!uncalculated && values.empty()) || (repeats_header && layout.head.drops_header())) {
+    if (!uncalculated && values.empty()) {
       ++part.dropped;
       continue;
     }
-    last_label = values.empty() ? "" : values.front();
+    if (!repeats_header) last_label = values.empty() ? "" : values.front();
+    repeated_headers.push_back(repeats_header ? 1 : 0);
     if (uncalculated) {
       builders[layout.columns].add_nulls_up_to(origins.size());
       builders[layout.columns].add(CellAddress{*line.uncalculated + size_t{1}, line.number}.text());
@@ -176,17 +177,33 @@ SheetTable::Part SheetTable::tabulate(const SheetRows& rows, const Layout& layou
   // One far-off cell makes thousands of empty columns.
   const Column nulls = make_nulls({}, part.batch.rows);
   for (TextBuilder& builder : builders) {
-    const bool is_empty = builder.bytes() == 0;
-    if (!is_empty) builder.add_nulls_up_to(part.batch.rows);
-    part.batch.columns.push_back(is_empty ? nulls : std::move(builder).finish());
+    if (builder.bytes() == 0) {
+      part.batch.columns.push_back(nulls);
+      continue;
+    }
+    builder.add_nulls_up_to(part.batch.rows);
+    part.batch.columns.push_back(std::move(builder).finish());
   }
+  part.batch.columns.push_back(make_bools(repeated_headers));
   return part;
+}
+
+void SheetTable::settle_repeated_headers(Part& part, const TableHead& head) {
+  Mask marks = bools_of(part.batch.columns.back());
+  part.batch.columns.pop_back();
+  const Rows repeats = rows_where(marks);
+  if (repeats.empty()) return;
+  head.note_repeated_header(part.batch.origins[repeats[0]]);
+  if (!head.drops_header()) return;
+  std::ranges::transform(marks, marks.begin(), std::logical_not());
+  part.batch = part.batch.where(marks);
+  part.dropped += repeats.size();
 }
 
 void SheetTable::hold_back_footer(std::vector<Part>& parts) {
   for (const Part& part : parts) held_rows_ += part.batch.rows;
   const bool is_end = parts.empty();
-  std::ranges::move(std::exchange(parts, {}), std::back_inserter(held_back_));
+  held_back_.append_range(std::exchange(parts, {}));
   while (held_rows_ > footer_) {
     Part& first = held_back_.front();
     const size_t rows = std::min(first.batch.rows, held_rows_ - footer_);
@@ -211,12 +228,12 @@ std::vector<SheetTable::Part> SheetTable::next(const Layout& layout, const std::
   const std::vector<SheetRows> rows = std::exchange(unread_, {});
   std::vector<Part> parts(rows.size());
   context_.run.parallel_for(rows.size(), [&](size_t i) { parts[i] = tabulate(rows[i], layout, wants_comma); });
-  for (const Part& part : parts) {
-    if (part.repeated_header) layout.head.note_repeated_header(*part.repeated_header);
+  if (footer_ > 0) hold_back_footer(parts);
+  for (Part& part : parts) {
+    settle_repeated_headers(part, layout.head);
     if (part.batch.rows > 0) last_row_ = {part.last_label, part.batch.origins[part.batch.rows - 1]};
   }
   if (parts.empty() && last_row_) layout.head.note_last_row(last_row_->first, last_row_->second);
-  if (footer_ > 0) hold_back_footer(parts);
   return parts;
 }
 

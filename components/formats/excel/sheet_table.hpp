@@ -20,8 +20,8 @@ class SheetTable {
   struct Part {
     Batch batch;  ///< undeclared cells; then for each row the address of an uncalculated formula, and a stray value
     size_t dropped = 0;
-    std::optional<Origin> repeated_header;  ///< the first
-    std::string last_label;                 ///< the first filled cell of the last row
+
+    std::string last_label;  ///< the first filled cell of the last row
   };
 
   /// Where the table is.
@@ -50,6 +50,8 @@ class SheetTable {
   /// Gives each cell of a merged label its text. False if the header has no merged cells.
   bool fill_merged_labels(std::span<SampleRow> header, size_t first_column) const;
   Part tabulate(const SheetRows& rows, const Layout& layout, const std::vector<bool>& wants_comma) const;
+  /// Takes off the last column of `tabulate`, which marks them. A footer's lines are counted before that.
+  static void settle_repeated_headers(Part& part, const TableHead& head);
   void hold_back_footer(std::vector<Part>& rows);
 
   std::unique_ptr<Workbook> book_;

@@ -23,7 +23,11 @@ class HostReader : public TableSource {
   }
 
  private:
-  std::vector<Piece> next_window() override {
+  Window plan_window() override {
+    return {[this] { return next_rows(); }};
+  }
+
+  std::vector<Piece> next_rows() {
     const auto batch = checked(reader_->Next(), "the host's input failed");
     if (!batch) return {};
     if (!batch->schema()->Equals(*schema_)) fail("a batch from the host has other columns than its reader's schema");

@@ -22,6 +22,7 @@ constexpr int64_t kWindowCells = 1 << 18;
 constexpr int64_t kWindowBytes = 4 << 20;
 /// Each column of a piece has a fixed cost, which a wide table needs more rows to spread.
 constexpr int64_t kFewestRows = 256;
+constexpr size_t kMostGroups = 64;
 /// What a window may take if every value is its dictionary's longest.
 constexpr int64_t kWorstWindowBytes = 8 << 20;
 
@@ -192,6 +193,12 @@ class ParquetReader : public TableSource {
   }
 
  private:
+  struct ColumnTask {
+    std::shared_ptr<OpenGroup> group;
+    size_t piece;
+    size_t column;
+  };
+
   /// False at the end.
   bool open_next_group() {
     while (open_ && next_group_ == open_->metadata->num_row_groups()) {
@@ -223,18 +230,13 @@ class ParquetReader : public TableSource {
     return true;
   }
 
-  /// One piece from each of a few row groups, or the next piece of a large one. All their columns decode in parallel.
-  std::vector<Piece> next_window() override {
-    struct Task {
-      std::shared_ptr<OpenGroup> group;
-      size_t piece;
-      size_t column;
-    };
+  /// A row group, a few small ones, or the next piece of a large one. All their columns decode in parallel.
+  Window plan_window() override {
     std::vector<Piece> window;
-    std::vector<Task> tasks;
-    const int64_t enough_cells = kWindowCells / 2 * static_cast<int64_t>(context.run.threads);
-    double filled = 0;
-    for (int64_t cells = 0; cells < enough_cells && filled < 0.5 && window.size() < 64;) {
+    std::vector<ColumnTask> tasks;
+    const auto threads = static_cast<double>(context.run.threads);
+    double filled = 0;  // of all that may be decoded ahead
+    while (filled * threads < 1 && window.size() < kMostGroups) {
       if (!group_ && !open_next_group()) break;
       const int64_t rows = std::min(group_->rows_left, group_->piece_rows);
       const Usage used = wanted_of(file_, group_->columns.size());
@@ -247,11 +249,19 @@ class ParquetReader : public TableSource {
                           file_});
       }
       next_row_ += rows;
-      cells += rows * std::ssize(used);
-      filled += static_cast<double>(rows) * group_->window_share;
+      filled += 2 * static_cast<double>(rows) *
+                std::max(group_->window_share, static_cast<double>(used.size()) / kWindowCells / threads);
       if ((group_->rows_left -= rows) > 0) break;
       group_.reset();
     }
+    const double share = group_ || window.empty() ? 1 : std::max(filled, 1 / threads);
+    return {[this, window = std::move(window), tasks = std::move(tasks)] mutable {
+              return decode(std::move(window), std::move(tasks));
+            },
+            share};
+  }
+
+  std::vector<Piece> decode(std::vector<Piece> window, std::vector<ColumnTask> tasks) const {
     context.run.parallel_for(tasks.size(), [&](size_t i) {
       Piece& piece = window[tasks[i].piece];
       piece.batch.columns[tasks[i].column] = std::exchange(tasks[i].group, {})->read(tasks[i].column, piece.batch.rows);

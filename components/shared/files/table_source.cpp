@@ -33,9 +33,20 @@ bool TableSource::cut(Piece& piece, ChunkSize size) {
   return true;
 }
 
+void TableSource::plan_ahead() {
+  while (std::ranges::fold_left(shares_, 0.0, std::plus()) < 1) {
+    Window window = plan_window();
+    shares_.push_back(window.share);
+    coming_.add(*context.run.workers, std::move(window.decode));
+  }
+}
+
 void TableSource::take_window() {
-  std::ranges::move(coming_.empty() ? next_window() : coming_.take(), std::back_inserter(window_));
-  if (!traits.blocks && !window_.empty()) coming_.add(*context.run.workers, [this] { return next_window(); });
+  if (traits.blocks) return window_.append_range(plan_window().decode());
+  plan_ahead();
+  std::ranges::move(coming_.take(), std::back_inserter(window_));
+  shares_.pop_front();
+  if (!window_.empty()) plan_ahead();
 }
 
 void TableSource::process(Work& work, Piece& piece) const {

@@ -21,7 +21,14 @@ class TableSource : public StatefulSource<TablePiece> {
  protected:
   using Piece = TablePiece;
 
-  /// Unless `next_window` `blocks`, it runs as a task while the window before it is on its way.
+  struct Window {
+    /// Gives no rows at the end.
+    std::move_only_function<std::vector<Piece>()> decode;
+    /// Of what may be decoded ahead. After one that takes all, the next is planned only when it has been decoded.
+    double share = 1;
+  };
+
+  /// Unless decoding `blocks`, each window is a task, which runs while those before it are on their way.
   TableSource(FileSet all, Context& of_node, bool blocks = false)
       : StatefulSource({.blocks = blocks}), files(std::move(all)), context(of_node) {}
 
@@ -29,11 +36,10 @@ class TableSource : public StatefulSource<TablePiece> {
 
   /// The subclass's constructor calls this when it has added the columns of every file.
   void set_types(std::vector<std::optional<TypeSpec>> specs);
-  /// Which of a file's own columns must be read; the others may be left out.
+  /// Which of a file's own columns must be read; the others may be pruned.
   Usage wanted_of(size_t file, size_t columns) const;
 
-  /// The next rows, or none at the end.
-  virtual std::vector<Piece> next_window() = 0;
+  virtual Window plan_window() = 0;
 
   FileSet files;
   Context& context;
@@ -41,10 +47,12 @@ class TableSource : public StatefulSource<TablePiece> {
  private:
   bool cut(Piece& piece, ChunkSize size) final;
   void take_window();
+  void plan_ahead();
 
   std::vector<std::optional<TypeSpec>> specs_;
   std::deque<Piece> window_;
   TaskQueue<std::vector<Piece>> coming_;
+  std::deque<double> shares_;  ///< of those
   size_t next_row_ = 0;
 };
 

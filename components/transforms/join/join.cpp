@@ -15,8 +15,9 @@ class Join : public Component {
 
   void check() const override {
     options_.check();
-    if ((kind_ == JoinKind::semi || kind_ == JoinKind::anti) && options_.columns)
-      refuse("columns: a {} join adds none", name_of(kind_));
+    if (kind_ != JoinKind::semi && kind_ != JoinKind::anti) return;
+    if (options_.columns || !options_.prefix.empty())
+      refuse("{}: the kind {} adds no columns", options_.columns ? "columns" : "prefix", name_of(kind_));
   }
 
   RowScope row_scope() const override { return kind_ == JoinKind::full ? RowScope::whole_input : RowScope::each_row; }

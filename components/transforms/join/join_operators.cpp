@@ -124,7 +124,7 @@ class SpillingJoin : public JoinOperator<std::optional<HashedKeys>> {
 class JoinBuilder : public JoinOperator<std::optional<JoinTable::Chunk>> {
  public:
   JoinBuilder(const SharedPlan& of_join, Context& of_node)
-      : JoinOperator({.ordered = true, .builds = true}, of_join, of_node),
+      : JoinOperator({.ordered = true, .builds = true, .drains = of_join->kind == JoinKind::full}, of_join, of_node),
         table_(std::make_unique<JoinTable>(*plan, context)) {}
 
  private:

@@ -9,14 +9,21 @@ Type type_to_compare(const Field& ours, const Type& so_far, const Field& theirs)
          ours.type.name(), quote(theirs.name), theirs.type.name());
 }
 
+size_t column_on(std::string_view side, const Schema& schema, const std::string& name) try {
+  return schema.column(name);
+} catch (const PackageError& error) {
+  refuse("in the {}, {}", side, error.diagnostic());
+}
+
 JoinPlan::Key key_for(const std::string& ours, const std::string& theirs, const JoinPlan& plan) {
-  const size_t input = plan.input.column(ours);
-  const size_t reference = plan.reference.column(theirs);
+  const size_t input = column_on("input", plan.input, ours);
+  const size_t reference = column_on("reference", plan.reference, theirs);
   return {input, reference, type_to_compare(plan.input[input], plan.input[input].type, plan.reference[reference])};
 }
 
 JoinPlan::Range range_for(const std::string& ours, std::span<const std::string> bounds, const JoinPlan& plan) {
-  JoinPlan::Range range{plan.input.column(ours), plan.reference.column(bounds[0]), plan.reference.column(bounds[1])};
+  JoinPlan::Range range{column_on("input", plan.input, ours), column_on("reference", plan.reference, bounds[0]),
+                        column_on("reference", plan.reference, bounds[1])};
   const Field& value = plan.input[range.input];
   require_declared(value, "compare");
   range.type = value.type;
@@ -41,8 +48,11 @@ Json option_schema(Of<KeyNames>) {
 }
 
 void JoinOptions::declare(Options& options) {
-  options.required("reference", reference, "The output to look in. It spills if it does not fit in memory.");
-  options.required("on", on, "Input column to reference column, or the names that both have.");
+  options.required("reference", reference,
+                   "The second input, in which to look. It spills if it does not fit in memory.");
+  options.optional(
+      "on", on,
+      "Input column to reference column, or the names that both have. It is required, unless between is set.");
   options.optional("columns", columns, "The reference's columns to add. Unset, those that are not in on.");
   options.optional("prefix", prefix, "Goes before the names of the added columns.");
   options.optional("nulls_match", nulls_match, "Whether a null key matches a null key.");
@@ -53,6 +63,7 @@ void JoinOptions::declare(Options& options) {
 }
 
 void JoinOptions::check() const {
+  if (!on && between.empty()) refuse("on: is required");
   for (const auto& [name, bounds] : between) {
     if (bounds.size() != 2)
       refuse(R"(between: give {} two columns of the reference, as in ["From", "To"])", quote(name));
@@ -67,7 +78,7 @@ JoinPlan JoinOptions::bind(Binding& binding, JoinKind kind) const {
                 .folding = keys.folding()};
   plan.output = Schema(plan.input.fields());
   std::vector<size_t> matched;
-  for (const auto& entry : on) {
+  for (const auto& entry : on.value_or(KeyNames())) {
     binding.attempt(
         "on", [&] { matched.push_back(plan.keys.emplace_back(key_for(entry.first, entry.second, plan)).reference); });
   }

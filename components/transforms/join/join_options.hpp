@@ -14,7 +14,7 @@ Json option_schema(Of<KeyNames>);
 /// The options that `join` and `lookup` share.
 struct JoinOptions {
   Reference reference;
-  KeyNames on;
+  std::optional<KeyNames> on;
   std::optional<Selector> columns;
   std::string prefix;
   bool nulls_match = false;

@@ -58,8 +58,13 @@ std::string JoinPlan::describe_second_match(const Batch& rows, Side side, size_t
 }
 
 void JoinPlan::report_miss(const Batch& rows, size_t row, Faults& faults) const {
-  faults.add(row, Code::no_match, input[keys.empty() ? ranges[0].input : keys[0].input].name,
-             [&] { return "the reference has no row with " + describe(rows, Side::input, row); });
+  faults.add(row, Code::no_match, input[keys.empty() ? ranges[0].input : keys[0].input].name, [&] {
+    const bool has_null = !nulls_match && std::ranges::any_of(keys, [&](const Key& key) {
+      return valid_mask(rows.columns[key.input], row, 1)[0] == 0;
+    });
+    return diagnose("the reference has no row with {}{}", describe(rows, Side::input, row),
+                    has_null ? diagnose("; a null key matches nothing, unless {} is set", Setting{"nulls_match"}) : "");
+  });
 }
 
 Batch JoinPlan::joined(const Batch& input_rows, std::vector<Column> added_columns) const {

@@ -30,7 +30,7 @@ class Lookup : public Component {
 
   void check() const override {
     options_.check();
-    if (options_.on.empty() && options_.between.empty()) refuse("on: give at least one column");
+    if (options_.on && options_.on->empty() && options_.between.empty()) refuse("on: give at least one column");
   }
 
   RowScope row_scope() const override { return RowScope::each_row; }

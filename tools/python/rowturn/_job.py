@@ -3,9 +3,9 @@
 import inspect
 import json
 import logging
-import os
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from . import _native
@@ -61,6 +61,6 @@ class Job:
 def frames_within() -> int:
     """The `stacklevel` of the first caller outside this package."""
     level, frame = 1, inspect.currentframe()
-    while frame and (frame := frame.f_back) and frame.f_code.co_filename.startswith(os.path.dirname(__file__)):
+    while frame and (frame := frame.f_back) and frame.f_code.co_filename.startswith(str(Path(__file__).parent)):
         level += 1
     return level
