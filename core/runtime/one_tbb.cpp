@@ -33,10 +33,7 @@ class ThreadPool::Spawned : public Task {
   }
   ~Spawned() noexcept override { join(); }
 
-  bool is_done() const override {
-    take_over(this);
-    return done_;
-  }
+  bool is_done() const override { return done_; }
 
   void wait() override {
     join();
@@ -61,8 +58,8 @@ class ThreadPool::Spawned : public Task {
       failure_ = std::current_exception();
     }
     traced_as_ = task.finish();
-    hand_over(this);
     done_ = true;
+    hand_over(this);
   }
 
   ThreadPool& pool_;
