@@ -3,6 +3,8 @@
 namespace rowturn {
 namespace {
 
+bool infers_types(const GraphNode& node) { return node.internal && node.type == "infer"; }
+
 Schema without_secrets(const Schema& schema, const Secrets& secrets) {
   std::vector<Field> fields = schema.fields();
   for (Field& field : fields) {
@@ -12,11 +14,11 @@ Schema without_secrets(const Schema& schema, const Secrets& secrets) {
   return Schema(std::move(fields));
 }
 
-/// Turns a bound flow into its public plan, in which a node that infers types is part of the one that it serves.
+/// Turns a bound flow into its public plan, in which a node that the loader added is part of the one that it serves.
 class PlanWriter {
  public:
   PlanWriter(const Flow& flow, const Secrets& secrets) : flow_(flow), secrets_(secrets) {
-    for (const BoundNode& node : flow.nodes()) node.declared.internal ? add_inference(node) : add_node(node);
+    for (const BoundNode& node : flow.nodes()) node.declared.internal ? add_internal(node) : add_node(node);
     std::vector<PlannedPipeline> pipelines;
     plan.is_whole = flow.plan(pipelines);
     for (const PlannedPipeline& pipeline : pipelines) add_pipeline(pipeline);
@@ -30,8 +32,9 @@ class PlanWriter {
     return {places_[port.node], secrets_.hide(declared(port.node).outputs[port.output])};
   }
 
-  void add_inference(const BoundNode& node) {
+  void add_internal(const BoundNode& node) {
     Plan::Node& served = plan.nodes[places_.emplace_back(places_[node.declared.inputs[0].node])];
+    if (!infers_types(node.declared)) return;
     served.infers_types = true;
     served.waits = true;
   }
@@ -58,7 +61,8 @@ class PlanWriter {
     Plan::Pipeline& shown = plan.pipelines.emplace_back(Plan::Pipeline{.waits_for = pipeline.waits_for});
     for (const PlannedStep& step : pipeline.steps) {
       const Plan::Edge from = edge_of({pipeline.steps[step.parent].node, step.output});
-      shown.steps.push_back({step.action, places_[step.node], declared(step.node).internal, step.parent, from.output});
+      shown.steps.push_back(
+          {step.action, places_[step.node], infers_types(declared(step.node)), step.parent, from.output});
     }
   }
 

@@ -16,7 +16,7 @@ def flow_of(*nodes):
     chain = [{name: value for name, value in node.items() if name != "from" or "rows" not in node} for node in chain]
     sources = [{"id": name, "type": "host_source"} for name in ("n0", "other")]
     inputs = dict.fromkeys(("n0", "other"), pa.table({"k": ["a"], "m": ["b"], "v": ["1"]}))
-    return Flow(rowturn.Package({"parameters": PARAMETERS, "nodes": sources + chain}), inputs, {}, [])
+    return Flow(rowturn.Package({"parameters": PARAMETERS, "nodes": sources + chain}), inputs, {}, [chain[-1]["id"]])
 
 
 @pytest.mark.parametrize(
