@@ -7,7 +7,8 @@ import pytest
 import xlsxwriter
 from workplace import SANITIZED, node, sink, source
 
-CAPPED = 'exec "$@"' if SANITIZED else '(ulimit -d 1000000 -t 30; exec "$@")'
+# Arrow's usual pool reserves a gigabyte that it never touches.
+CAPPED = 'exec "$@"' if SANITIZED else '(ulimit -d 1000000 -t 30; ARROW_DEFAULT_MEMORY_POOL=system exec "$@")'
 ONE_ROW = {"id": "in", "type": "inline_source", "columns": ["n"], "rows": [[1]]}
 
 
