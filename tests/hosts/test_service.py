@@ -160,7 +160,7 @@ def test_32_clients_get_their_own_results_in_flat_memory(start):
         return right
 
     peaks = []
-    for blocks in (10, 60):  # 70 MB, then 410 MB
+    for blocks in (50, 100):  # 340 MB, which fills the buffers of every run, and then 680 MB
         with ThreadPoolExecutor(32) as pool:
             assert all(pool.map(client, range(32), [blocks] * 32))
         peaks.append(service.gauge("VmHWM"))
